@@ -1,0 +1,56 @@
+"""Audit data quality through similarity."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from simaudit.errors import SimauditError
+
+if TYPE_CHECKING:
+    from simaudit.api.auditing import audit
+    from simaudit.api.drift import detect_drift, save_baseline
+    from simaudit.api.matrices import matrix
+    from simaudit.api.pairs import metrics, pairwise
+    from simaudit.api.rows import find_duplicates, find_outliers
+    from simaudit.api.similarity import compare_methods, dataset_similarity
+    from simaudit.measures.catalog import bregman
+
+__version__ = "0.1.0"
+__all__ = [
+    "SimauditError",
+    "audit",
+    "bregman",
+    "compare_methods",
+    "dataset_similarity",
+    "detect_drift",
+    "find_duplicates",
+    "find_outliers",
+    "matrix",
+    "metrics",
+    "pairwise",
+    "save_baseline",
+]
+
+# Imported on first use, so that `simaudit --help` never loads pandas.
+_HOMES = {
+    "audit": "api.auditing",
+    "bregman": "measures.catalog",
+    "compare_methods": "api.similarity",
+    "dataset_similarity": "api.similarity",
+    "detect_drift": "api.drift",
+    "find_duplicates": "api.rows",
+    "find_outliers": "api.rows",
+    "matrix": "api.matrices",
+    "metrics": "api.pairs",
+    "pairwise": "api.pairs",
+    "save_baseline": "api.drift",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'simaudit' has no attribute '{name}'")
+    return getattr(import_module(f"simaudit.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,143 @@
+"""pairwise and metrics."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from simaudit.api.common import Preparation, job, said
+from simaudit.engine.tiles import Space
+from simaudit.errors import SimauditError, require
+from simaudit.measures.advice import recommend
+from simaudit.measures.catalog import ANY, MEASURES, MODERATE, UNIT, Metrics, resolve
+from simaudit.phrases import amount, counted
+from simaudit.results import Difference, MetricInfo, MetricsResult, PairValue, PairwiseResult, Recommendation
+from simaudit.tables.loading import load
+from simaudit.tables.numeric import Numeric
+from simaudit.tables.opening import Data
+from simaudit.tables.table import TEXT, Extent, Remarks, Table
+
+Vector = str | Sequence[float] | np.ndarray
+_DIFFERENCES_SHOWN = 10
+
+
+def pairwise(
+    data: Data | None = None,
+    first: int | str | None = None,
+    second: int | str | None = None,
+    *,
+    a: Vector | None = None,
+    b: Vector | None = None,
+    metric: Metrics = None,
+    scale: str = "minmax",
+    missing: str = "median",
+    text: bool = False,
+    p: float = 3.0,
+    **keywords: Any,
+) -> PairwiseResult:
+    """How alike two rows of `data` are (by number from 1, or by label), or two vectors `a` and `b`."""
+    with job(keywords) as options:
+        preparation = Preparation(resolve(metric, text=text), scale, missing, text, p)
+        usage = "Give a table and two rows, as in 'pairwise data.csv 1 2', or two vectors with --a and --b."
+        if data is None:
+            if a is None or b is None:
+                raise SimauditError(usage)
+            return _of_vectors(_vector("--a", a), _vector("--b", b), preparation)
+        if first is None or second is None or a is not None or b is not None:
+            raise SimauditError(usage)
+        table = load(data, options)
+        positions = [_position(table, row) for row in (first, second)]
+        numeric, described = preparation.numeric(table, fewest_rows=1)
+        pair = np.array([_among_kept(numeric, position) for position in positions])
+        values = [_value(preparation.space(numeric, measure), pair) for measure in preparation.measures]
+        shown_scale = scale if any(measure.scaled for measure in preparation.measures) else "none"
+        gaps = np.abs(np.subtract(*numeric.scaled(shown_scale)[:, pair].T))
+        gaps = np.where([name in numeric.text for name in numeric.names], np.minimum(gaps, 1), gaps)
+        return PairwiseResult(
+            input=described,
+            rows=tuple(position + 1 for position in positions),
+            results=tuple(values),
+            differences=tuple(
+                Difference(name, table.by_name[name].value(positions[0]), table.by_name[name].value(positions[1]), gap)
+                for name, gap, _ in _largest(numeric.names, gaps)
+            ),
+            **said(table.remarks),
+        )
+
+
+def _largest(names: list[str], gaps: np.ndarray) -> list[tuple[str, float, int]]:
+    order = np.argsort(-gaps, kind="stable")[:_DIFFERENCES_SHOWN]
+    return [(names[at], float(gaps[at]), int(at)) for at in order if gaps[at] > 0]
+
+
+def _value(space: Space, pair: np.ndarray) -> PairValue:
+    value = space.encode(only=pair).paired(np.array([0]), np.array([1]))[0]
+    return PairValue(space.measure.name, float(value), space.measure.direction)
+
+
+def _position(table: Table, row: int | str) -> int:
+    if isinstance(row, Integral) or str(row).removeprefix("-").isdecimal():
+        require(1 <= int(row) <= table.rows, f"Row {row} is out of range. Pick rows from 1 to {table.rows:,}.")
+        return int(row) - 1
+    found = [] if table.labels is None else [at for at in range(table.rows) if table.label(at) == row]
+    require(len(found) == 1, f"{counted(len(found), 'row')} of {table.name} have the label '{row}'. Give a row number.")
+    return found[0]
+
+
+def _among_kept(numeric: Numeric, position: int) -> int:
+    if numeric.positions is None:
+        return position
+    found = np.flatnonzero(numeric.positions == position)
+    require(len(found), f"Row {position + 1} was left out for its missing values. Pick another row.")
+    return int(found[0])
+
+
+def _vector(flag: str, given: Vector) -> np.ndarray:
+    try:
+        vector = np.array(given.strip("[]() ").split(",") if isinstance(given, str) else given, dtype=float)
+    except (ValueError, TypeError):
+        vector = np.array(np.nan)
+    require(vector.ndim == 1 and len(vector) and np.isfinite(vector).all(), f"{flag} takes finite numbers, as in {flag} 1,2.5,3")
+    return vector
+
+
+def _of_vectors(a: np.ndarray, b: np.ndarray, preparation: Preparation) -> PairwiseResult:
+    require(len(a) == len(b), f"--a has {counted(len(a), 'value')} and --b has {len(b)}. Give as many in each.")
+    names, columns = [str(at + 1) for at in range(len(a))], list(np.column_stack((a, b)))
+    low, high = float(min(0, a.min(), b.min())), float(max(0, a.max(), b.max()))
+    numeric = Numeric(names, columns, [Extent(low, high, True)] * len(a), has_all_rows=False)
+    remarks, values = Remarks(), []
+    for measure in preparation.measures:
+        require(not measure.needs_table, f"{measure.name} takes its statistics from a table. Give a table and two rows.")
+        shares_range = measure.domain is UNIT and (low < 0 or high > 1)
+        if shares_range:
+            remarks.note(f"For cot1 and cot2, both vectors were scaled from {amount(low)}…{amount(high)} to 0…1.")
+        space = replace(preparation, scale="minmax" if shares_range else "none").space(numeric, measure)
+        values.append(_value(space, np.arange(2)))
+    with np.errstate(over="ignore"):
+        gaps = np.abs(a - b)
+    differences = tuple(Difference(name, float(a[at]), float(b[at]), gap) for name, gap, at in _largest(names, gaps))
+    return PairwiseResult(input=None, rows=(), results=tuple(values), differences=differences, **said(remarks))
+
+
+def metrics(data: Data | None = None, **keywords: Any) -> MetricsResult:
+    """List the measures and, given a table, say which suit it."""
+    listed = tuple(
+        MetricInfo(m.name, m.formula, m.range, m.direction, "" if m.domain in (ANY, MODERATE) else m.domain.wanted)
+        for m in MEASURES.values()
+    )
+    with job(keywords) as options:
+        if data is None:
+            return MetricsResult(input=None, metrics=listed, recommended=())
+        table = load(data, options)
+        only_text = bool(table.of_kind(TEXT)) and not table.of_kind("number")
+        numeric, described = Preparation(resolve("cot2"), text=only_text).numeric(table)
+        if only_text:
+            advice = {"cot2": "only text columns: pass --text, and rows are alike where their text is equal"}
+        else:
+            step = max(1, len(numeric) // 20_000)
+            advice = recommend(np.stack([cells[::step] for cells in numeric.columns]), bool(table.of_kind(TEXT)))
+        recommended = tuple(Recommendation(*item) for item in advice.items())
+        return MetricsResult(input=described, metrics=listed, recommended=recommended, **said(table.remarks))

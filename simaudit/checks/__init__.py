@@ -1,0 +1,1 @@
+"""Drift, duplicates, outliers and the checks of a single table."""

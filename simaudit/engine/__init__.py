@@ -1,0 +1,1 @@
+"""Tiles, the compiled kernel and the reductions over them."""

@@ -1,0 +1,1 @@
+"""The proximity measures: one record each in `catalog`, with their formulas beside it."""

@@ -1,0 +1,40 @@
+"""Numbers and lists as they read in a sentence."""
+
+import math
+from collections.abc import Iterable
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listing(items: Iterable[object], most: int = 5, total: int | None = None) -> str:
+    names = [str(item) for item in items]
+    shown = names[:most]
+    more = (len(names) if total is None else total) - len(shown)
+    return ", ".join(shown) + (f" and {more:,} more" if more > 0 else "")
+
+
+def amount(value: float, digits: int = 4) -> str:
+    if math.isnan(value):
+        return "missing"
+    if 10 ** (digits - 1) <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value + 0.0:,.{digits}g}"
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:.3g}%" if share == 0 or share >= 1e-5 else "under 0.001%"
+
+
+def size(count: float) -> str:
+    return f"{count / 2**30:,.1f} GiB" if count >= 2**30 else f"{count / 2**20:,.0f} MiB"
+
+
+def shortened(text: object, most: int = 40) -> str:
+    whole = str(text)
+    return whole if len(whole) <= most else whole[: most - 1] + "…"
+
+
+def quoted(text: object) -> str:
+    return f"'{shortened(text)}'"

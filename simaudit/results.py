@@ -1,0 +1,295 @@
+"""What the Python functions return. Each result's `to_dict()` is its command's JSON."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+SCHEMA_VERSION = 1
+FAIL, WARN = "fail", "warn"
+Cell = float | int | str | None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.tolist() if np.isfinite(value).all() else _plain(value.tolist())
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if is_dataclass(value):
+        return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
+    return value
+
+
+def python_only(default: Any) -> Any:
+    return field(default=default, metadata={"json": False}, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    rows: int
+    columns: tuple[str, ...]
+    skipped: Mapping[str, str]
+    reading: Mapping[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    command: ClassVar[str]
+    notes: tuple[str, ...] = ()  # the warnings come first
+    warnings: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        body = _plain(self)
+        remarks = {key: body.pop(key) for key in ("notes", "warnings")}
+        return {"schema_version": SCHEMA_VERSION, "command": self.command, **body, **remarks}
+
+
+@dataclass(frozen=True)
+class PairValue:
+    metric: str
+    value: float
+    direction: str
+
+
+@dataclass(frozen=True)
+class Difference:
+    column: str
+    a: Cell
+    b: Cell
+    difference: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairwiseResult(Result):
+    command = "pairwise"
+    input: Input | None
+    rows: tuple[int, ...]
+    results: tuple[PairValue, ...]
+    differences: tuple[Difference, ...]
+
+
+@dataclass(frozen=True)
+class ClosePair:
+    a: str
+    b: str
+    value: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatrixResult(Result):
+    command = "matrix"
+    input: Input
+    other: Input | None
+    metric: str
+    direction: str
+    axis: str
+    labels: tuple[str, ...]
+    column_labels: tuple[str, ...]
+    values: np.ndarray | None = None  # None with `top` or `output`
+    pairs: tuple[ClosePair, ...] | None = None
+    output: str | None = None
+
+
+@dataclass(frozen=True)
+class MethodValue:
+    metric: str
+    method: str
+    value: float
+    seconds: float
+    interval: tuple[float, float] | None
+    direction: str
+    scores: np.ndarray | None = python_only(None)
+
+
+@dataclass(frozen=True)
+class ComparedValue(MethodValue):
+    error_pct: float | None = None
+    speed_up: float | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    severity: str
+    columns: tuple[str, ...]
+    effect: float | None
+    p_value: float | None
+    message: str
+    floor: float | None = None
+
+
+@dataclass(frozen=True)
+class NotRun:
+    check: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gate(Result):
+    """A result that passes or fails."""
+
+    passed: bool
+    findings: tuple[Finding, ...]
+    checks: tuple[str, ...]
+    not_run: tuple[NotRun, ...] = ()
+    input: Input
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimilarityResult(Gate):
+    command = "dataset-sim"
+    results: tuple[MethodValue, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparisonResult(Result):
+    command = "compare"
+    input: Input
+    results: tuple[ComparedValue, ...]
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A column's shares per bin or category; `reference` is None for a single table."""
+
+    column: str
+    kind: str
+    labels: tuple[str, ...]
+    current: tuple[float, ...]
+    reference: tuple[float, ...] | None = None
+
+
+@dataclass(frozen=True)
+class TableLikeness:
+    metric: str
+    within_reference: float
+    within_current: float
+    between: float
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    title: str
+    values: np.ndarray
+    labels: tuple[str, ...]
+    column_labels: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DriftResult(Gate):
+    command = "drift"
+    reference: Input
+    similarity: tuple[TableLikeness, ...] = ()
+    distributions: tuple[Distribution, ...] = python_only(())
+    heat_map: HeatMap | None = python_only(None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BaselineResult(Result):
+    command = "baseline"
+    input: Input
+    output: str
+    sampled_rows: int
+    bytes: int
+
+
+@dataclass(frozen=True)
+class DuplicateGroup:
+    rows: tuple[int, ...]
+    similarity: float  # the lowest cot1 between the group's first row and another
+    exact: bool
+    labels: tuple[str | None, ...] | None = None
+    differences: Mapping[str, tuple[Cell, ...]] | None = None  # for the first groups: each row's cells that differ
+    source_row: int | None = None  # with two tables: the row of the first that `rows` of the second match
+
+
+@dataclass(frozen=True, kw_only=True)
+class DuplicatesResult(Result):
+    command = "duplicates"
+    input: Input
+    other: Input | None
+    threshold: float
+    exact_repeats: int
+    near_repeats: int
+    groups: tuple[DuplicateGroup, ...]
+
+
+@dataclass(frozen=True)
+class OddValue:
+    column: str
+    value: Cell
+    neighbours: Cell
+
+
+@dataclass(frozen=True)
+class Outlier:
+    row: int
+    score: float
+    columns: tuple[str, ...]
+    values: tuple[OddValue, ...]
+    label: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutliersResult(Result):
+    command = "outliers"
+    input: Input
+    threshold: float
+    flagged: int
+    outliers: tuple[Outlier, ...]
+    scores: np.ndarray = python_only(None)  # one for each row; NaN for a row with no values
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    name: str
+    kind: str
+    missing: int
+    distinct: int | None
+    low: Cell = None
+    high: Cell = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditResult(Gate):
+    command = "audit"
+    profile: tuple[ColumnSummary, ...]
+    results: tuple[MethodValue, ...]
+    groups: tuple[DuplicateGroup, ...]
+    outliers: tuple[Outlier, ...]
+    drift: DriftResult | None
+    seconds: Mapping[str, float]
+    distributions: tuple[Distribution, ...] = python_only(())
+    heat_map: HeatMap | None = python_only(None)
+
+
+@dataclass(frozen=True)
+class MetricInfo:
+    metric: str
+    formula: str
+    range: str
+    direction: str
+    needs: str
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    metric: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class MetricsResult(Result):
+    command = "metrics"
+    input: Input | None
+    metrics: tuple[MetricInfo, ...]
+    recommended: tuple[Recommendation, ...]

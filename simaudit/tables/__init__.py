@@ -1,0 +1,1 @@
+"""From a file or DataFrame to typed columns, and from those to scaled arrays."""

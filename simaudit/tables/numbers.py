@@ -1,0 +1,121 @@
+"""Reads numbers out of text cells."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simaudit.errors import SimauditError
+from simaudit.tables import spelling
+
+EXACT_INTEGERS = 2**53
+
+
+@dataclass(frozen=True)
+class NumberStyle:
+    """What is known of a file's decimal mark before a column is looked at."""
+
+    mark: str | None = "."  # None where nothing in the file tells
+    is_certain: bool = False  # the user said so
+
+
+def among(cells: pa.Array, words: tuple[str, ...]) -> pa.Array:
+    return pc.is_in(cells, value_set=pa.array(words, cells.type))
+
+
+def blanked(cells: pa.Array, mask: pa.Array) -> pa.Array:
+    return pc.if_else(mask, pa.scalar(None, cells.type), cells) if pc.any(mask).as_py() else cells
+
+
+def flags(mask: pa.Array) -> np.ndarray:
+    return np.asarray(pc.fill_null(mask, False))
+
+
+def floats(cells: pa.Array) -> np.ndarray:
+    """A typed column as float64, with NaN for null."""
+    return np.asarray(cells.cast(pa.float64(), safe=False))
+
+
+def read_plain(cells: pa.Array) -> np.ndarray | None:
+    """The quick way, for a column with nothing but plain numbers."""
+    try:
+        return floats(cells)
+    except pa.ArrowInvalid:
+        return None
+
+
+def read_numbers(cells: pa.Array, style: NumberStyle, where: str) -> tuple[np.ndarray, str | None]:
+    """Trimmed text to floats, NaN where unreadable. Also gives the decimal mark that the cells settled."""
+    mark = style.mark if style.is_certain else _shown_mark(cells) or style.mark
+    if mark is None:
+        _refuse_ambiguous(cells, where)
+    used = mark or "."
+    plain = flags(pc.match_substring_regex(cells, spelling.PLAIN_NUMBER[used]))
+    values = np.full(len(cells), np.nan)
+    values[plain] = floats(_with_point(cells.filter(plain), used))
+    rest = np.flatnonzero(~plain & flags(cells.is_valid()))
+    if len(rest):
+        coded = pc.dictionary_encode(whole(cells.take(rest)))
+        values[rest] = _read_dressed(coded.dictionary, used)[np.asarray(coded.indices)]
+    return values, mark
+
+
+def whole(cells: pa.Array) -> pa.Array:
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def _with_point(cells: pa.Array, mark: str) -> pa.Array:
+    return cells if mark == "." else pc.replace_substring(cells, ",", ".")
+
+
+def _parts(cells: pa.Array) -> pa.Array:
+    return pc.extract_regex(pc.utf8_normalize(cells.cast(pa.string()), "NFKC"), spelling.DRESSED_NUMBER)
+
+
+def _marked_digits(cells: pa.Array) -> pa.Array:
+    marked = whole(cells.filter(pc.or_(pc.match_substring(cells, ","), pc.match_substring(cells, "."))))
+    return pc.struct_field(_parts(marked[:: max(1, len(marked) // 2000)]), "digits").drop_null()
+
+
+def _shown_mark(cells: pa.Array) -> str | None:
+    digits = _marked_digits(cells)
+    point, comma = (flags(pc.match_substring_regex(digits, spelling.SHOWS_MARK[mark])).sum() for mark in ".,")
+    return None if point == comma == 0 else "." if point >= comma else ","
+
+
+def _refuse_ambiguous(cells: pa.Array, where: str) -> None:
+    digits = _marked_digits(cells)
+    unclear = digits.filter(pc.match_substring_regex(digits, r"^[0-9]{1,3}[.,][0-9]{3}$"))
+    if len(unclear):
+        example = unclear[0].as_py()
+        raise SimauditError(
+            f"{where}: '{example}' could have a decimal mark or a thousands separator, and nothing in the file tells "
+            "which. Pass --decimal . or --decimal ,"
+        )
+
+
+def _read_dressed(cells: pa.Array, mark: str) -> np.ndarray:
+    """Booleans, and numbers with thousands separators, currency signs, units or an accountant's minus."""
+    parts = _parts(cells)
+    field = {name: pc.struct_field(parts, name) for name in parts.type.names}
+    readable = flags(pc.match_substring_regex(field["digits"], spelling.GROUPED_DIGITS[mark]))
+    bracketed = flags(pc.equal(field["open"], "(")) | flags(pc.equal(field["inner"], "("))
+    readable = readable & (bracketed == flags(pc.equal(field["close"], ")")))
+    # 5 kg and 5 g are not the same number: only a column's commonest unit is read.
+    units = pc.replace_substring(pc.binary_join_element_wise(field["currency"], field["unit"], ""), " ", "")
+    named = pc.value_counts(units.filter(readable & flags(pc.not_equal(units, ""))))
+    if len(named) > 1:
+        commonest = named.field("values")[int(np.argmax(named.field("counts")))].as_py()
+        readable &= flags(among(units, ("", commonest)))
+    digits = _with_point(pc.replace_substring_regex(field["digits"], rf"[^0-9{mark}]", ""), mark)
+    in_percent = pc.and_(pc.equal(units, "%"), pc.equal(field["exponent"], ""))
+    spelled = pc.binary_join_element_wise(digits, pc.if_else(in_percent, "e-2", field["exponent"]), "")
+    values = np.full(len(cells), np.nan)
+    values[readable] = floats(spelled.filter(readable))
+    signs = pc.binary_join_element_wise(field["sign"], field["inner"], field["trailing"], "")
+    values[bracketed | flags(pc.match_substring_regex(signs, "[-−–]"))] *= -1
+    lower = pc.utf8_lower(cells)
+    values[flags(among(lower, spelling.TRUE_WORDS))] = 1
+    values[flags(among(lower, spelling.FALSE_WORDS))] = 0
+    return values

@@ -1,0 +1,78 @@
+"""An opened input, which yields untyped columns."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from simaudit.tables.limits import check_width
+from simaudit.tables.numbers import NumberStyle
+from simaudit.tables.table import Remarks
+
+CELLS_PER_BATCH = 2_000_000
+UNNAMED_INDEX = "Unnamed: 0"
+
+
+@dataclass
+class Batch:
+    rows: int
+    columns: list[np.ndarray | pa.Array]
+
+    @classmethod
+    def of(cls, table: pa.Table) -> "Batch":
+        return cls(table.num_rows, table.columns)
+
+
+class Source(ABC):
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.names: list[str] = []
+        self.estimated_rows = 0
+        self.estimated_bytes = 0  # of memory, once loaded
+        self.style = NumberStyle()
+        self.remarks = Remarks()
+        self.reading: dict[str, str] = {}
+        self.as_text: set[str] = set()  # columns whose spelling matters, even if they look like numbers
+        self.keepsakes: list[object] = []  # temporary files, deleted along with the source
+
+    @abstractmethod
+    def read(self) -> Batch:
+        """All the rows."""
+
+    def batches(self) -> Iterator[Batch]:
+        """All the rows, a bounded number at a time where the format allows."""
+        yield self.read()
+
+    def set_names(self, given: Iterable[object]) -> None:
+        names = [" ".join(str(name).split()) for name in given]
+        check_width(self.name, len(names))
+        taken, seen = set(names), Counter[str]()
+        for position, name in enumerate(names):
+            seen[name] += 1
+            if not name or seen[name] > 1:
+                unique = f"{name}.{seen[name] - 1}" if name else f"Unnamed: {position}"
+                while unique in taken:
+                    unique += "_"
+                taken.add(unique)
+                names[position] = unique
+                if name:
+                    self.remarks.note(f"{self.name}: the repeated column name {name} was renamed {unique}.")
+        self.names = names
+
+
+def regrouped(parts: Iterable[pa.Table], width: int) -> Iterator[pa.Table]:
+    """Join small tables into batches worth the overhead of handling each column."""
+    wanted = max(2_000, CELLS_PER_BATCH // max(width, 10))
+    held: list[pa.Table] = []
+    rows = 0
+    for part in parts:
+        if rows >= wanted and part.num_rows > 100:  # the last few rows stay with those before them
+            yield pa.concat_tables(held)
+            held, rows = [], 0
+        held.append(part)
+        rows += part.num_rows
+    if held:
+        yield pa.concat_tables(held)

@@ -1,0 +1,1 @@
+"""Data files that commands write on request."""
