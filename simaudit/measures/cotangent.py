@@ -27,6 +27,15 @@ def _cotangent(difference: Any, constants: Any) -> Any:
     return t - t * (one - u) * (p0 + u * (p1 + u * p2)) / (one + u * (q1 + u * q2))
 
 
+def cotangent_of(difference: np.ndarray) -> np.ndarray:
+    return _cotangent(difference, _constants(np.float64, 1))
+
+
+def difference_of(similarity: float) -> float:
+    """The inverse of `cotangent_of`."""
+    return max(0.0, 1 - 4 / np.pi * float(np.arctan(similarity)))
+
+
 def of_largest(total: Any, differing: Any, norms: Any, constants: Any) -> Any:
     one, grid_step = constants[0], constants[1]
     return _cotangent(np.minimum(total * grid_step, one), constants)

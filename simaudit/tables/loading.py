@@ -43,6 +43,12 @@ def check_names(options: ReadOptions, names: Sequence[str]) -> None:
             raise unknown("column", name, names)
 
 
+def left_out(options: ReadOptions, names: Sequence[str]) -> dict[str, str]:
+    chosen = set(_named(options.columns, names).values())
+    unchosen = {name: "not in --columns" for name in names if options.columns and name not in chosen}
+    return unchosen | dict.fromkeys(filter(None, _named(options.exclude, names).values()), "excluded")
+
+
 class _Typist:
     """Reads batch after batch, keeping each column to the kind that it first showed."""
 
@@ -57,9 +63,7 @@ class _Typist:
         self.label = None if options.id is None else find_name(str(options.id), names)
         if self.label:
             self.kinds[self.label] = ID
-        self.excluded = dict.fromkeys(_named(options.exclude, names).values(), "excluded")
-        if options.columns:
-            self.excluded |= {name: "not in --columns" for name in names if name not in chosen}
+        self.excluded = left_out(options, names)
         source.as_text = {name for name, kind in self.kinds.items() if kind in (TEXT, ID)}
         self.styles: dict[str, NumberStyle] = {}
         self.reasons: dict[str, str] = {}

@@ -1,0 +1,89 @@
+"""The checks that need no statistics: the columns, the row count and the keys."""
+
+from collections.abc import Iterator
+
+from simaudit.checks.profile import ColumnProfile, Profile
+from simaudit.phrases import counted, listing
+from simaudit.results import FAIL, WARN, Finding
+from simaudit.tables.kinds import are_few
+from simaudit.tables.table import EMPTY_REASON, EXCLUDED, ID, TIME
+from simaudit.tables.times import spelled_time
+
+FEWEST_ROWS = 30
+_MOST_LISTED_APART = 5
+
+
+def keeps_kind(before: ColumnProfile, after: ColumnProfile) -> bool:
+    if EMPTY_REASON in (before.reason, after.reason):
+        return True
+    return before.kind == after.kind and (not after.unreadable or are_few(after.unreadable, after.present)
+                                          or before.unreadable >= 0.05 * before.present)
+
+
+def shared_columns(reference: Profile, current: Profile) -> list[str]:
+    return [
+        name
+        for name, before in reference.columns.items()
+        if (after := current.columns.get(name)) and EXCLUDED not in (before.kind, after.kind) and keeps_kind(before, after)
+    ]
+
+
+def _finding(check: str, severity: str, columns: tuple[str, ...], message: str, effect: float | None = None) -> Finding:
+    return Finding(check, severity, columns, effect, None, message)
+
+
+def _absent(first: Profile, second: Profile) -> list[tuple[str, ...]]:
+    """The columns that only the first has: one by one, or all together if they are many."""
+    names = [name for name, column in first.columns.items() if name not in second.columns and column.kind != EXCLUDED]
+    # A trailing separator makes an empty column with no name, which is not part of the schema.
+    names = [name for name in names if first.columns[name].present or not name.startswith("Unnamed: ")]
+    return [tuple(names)] if len(names) > _MOST_LISTED_APART else [(name,) for name in names]
+
+
+def schema(reference: Profile, current: Profile) -> Iterator[Finding]:
+    new = _absent(current, reference)
+    hint = f" Was it renamed to {listing((name for names in new for name in names), 3)}?" if new else ""
+    for names in _absent(reference, current):
+        what = f"The column is gone.{hint}" if len(names) == 1 else f"{len(names):,} columns are gone. Check the header."
+        yield _finding("schema", FAIL, names, what)
+    for names in new:
+        yield _finding("schema", WARN, names, "The column is new." if len(names) == 1 else f"{len(names):,} columns are new.")
+    for name, before in reference.columns.items():
+        after = current.columns.get(name)
+        if after and EXCLUDED not in (before.kind, after.kind) and not keeps_kind(before, after):
+            cells = after.unreadable + after.present
+            now = f"{after.unreadable:,} of {cells:,} cells are unreadable" if after.kind == before.kind else f"it holds {after.kind}"
+            yield _finding("schema", FAIL, (name,), f"It was a {before.kind} column, and now {now}. Check the export's format.")
+
+
+def rows(reference: Profile, current: Profile) -> Iterator[Finding]:
+    before, after = reference.rows, current.rows
+    change, effect = f"{counted(before, 'row')} → {after:,}", abs(after / before - 1)
+    if after == 0 or (after < FEWEST_ROWS and after < before / 2):
+        yield _finding("rows", FAIL, (), f"{change}. Check that the export finished.", effect)
+        return
+    if min(before, after) < FEWEST_ROWS:
+        yield _finding("rows", WARN, (), f"{change}: under {FEWEST_ROWS} are too few to judge any but gross changes.")
+    if after <= before / 2 or after >= before * 2:
+        yield _finding("rows", WARN, (), f"{change}, ×{after / before:.2g}. Check for a partial or repeated load.", effect)
+    if (before, reference.digest) == (after, current.digest):
+        yield _finding("rows", WARN, (), "This is the same table as the reference. Check that new data arrived.")
+        return
+    latest = {
+        name: (column.high, current.columns[name].high)
+        for name, column in reference.columns.items()
+        if column.kind == TIME and name in current.columns and current.columns[name].kind == TIME
+    }
+    known = {name: (old, new) for name, (old, new) in latest.items() if old is not None and new is not None}
+    if known and all(new <= old for old, new in known.values()):
+        name, (old, new) = max(known.items(), key=lambda item: item[1])
+        message = f"The latest time has not advanced: {spelled_time(old)} → {spelled_time(new)}. Check that new data arrived."
+        yield _finding("rows", WARN, (name,), message)
+
+
+def keys(reference: Profile, current: Profile) -> Iterator[Finding]:
+    for name, before in reference.columns.items():
+        after = current.columns.get(name)
+        if before.kind == ID and before.repeats == 0 and before.present > 1 and after and after.repeats:
+            message = f"The key was unique and now has {counted(after.repeats, 'repeat')}. Check for a repeated load or a join."
+            yield _finding("duplicates", FAIL, (name,), message, after.repeats / current.rows)
