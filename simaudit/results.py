@@ -155,6 +155,7 @@ class ComparisonResult(Result):
     command = "compare"
     input: Input
     results: tuple[ComparedValue, ...]
+    heat_map: "HeatMap | None" = python_only(None)
 
 
 @dataclass(frozen=True)

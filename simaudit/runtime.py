@@ -19,6 +19,8 @@ R = TypeVar("R")
 Progress = Callable[[str, float], None]
 progress_listener: ContextVar[Progress | None] = ContextVar("progress_listener", default=None)
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
+# Temporary files in use, for a process that has to end without unwinding.
+scratch_files: set[Path] = set()
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 

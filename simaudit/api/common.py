@@ -13,7 +13,7 @@ from simaudit.errors import SimauditError, require, require_choice
 from simaudit.measures.catalog import ANY, Measure
 from simaudit.measures.rows import Encoding
 from simaudit.phrases import amount, counted
-from simaudit.results import Input
+from simaudit.results import HeatMap, Input
 from simaudit.runtime import require_memory, using_threads
 from simaudit.tables.cautions import note_cautions
 from simaudit.tables.numeric import MISSING_POLICIES, MissingValues, Numeric, numeric_of, skipped_columns, used_columns
@@ -21,6 +21,7 @@ from simaudit.tables.options import ReadOptions
 from simaudit.tables.scaling import SCALERS
 from simaudit.tables.table import Column, Remarks, Table
 
+_HEAT_MAP_ROWS = 48
 _READING_KEYWORDS = [field.name for field in fields(ReadOptions)]
 
 
@@ -95,6 +96,13 @@ class Preparation:
             return Space(measure, np.ascontiguousarray(values.T), Encoding(unit_range=is_unit, p=self.p))
         originals = numeric.originals if measure.takes_text else None
         return Space(measure, values, Encoding(False, is_unit, bool(numeric.text), self.p, originals))
+
+
+def heat_map_of(numeric: Numeric, space: Space) -> HeatMap:
+    rows = np.unique(np.linspace(0, len(numeric) - 1, _HEAT_MAP_ROWS).astype(int))
+    labels = tuple(f"row {number}" for number in numeric.row_numbers(rows))
+    encoded = space.encode(only=rows)
+    return HeatMap(f"{space.measure.name} of evenly spaced rows, in file order", encoded.against(encoded), labels, labels)
 
 
 def _check_domain(numeric: Numeric, values: np.ndarray, measure: Measure) -> None:

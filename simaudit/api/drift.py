@@ -110,10 +110,9 @@ def drift_of(reference: Profile, batches: Iterable[Table], settings: Settings, s
     gate = DriftGate(tables)
     findings = gate.findings()
     similarity, heat_map = likeness(tables)
-    remarks = reference.remarks + current.remarks
     if sampled := [side for side in (reference, current) if side.sample.rows < side.rows]:
         sizes = " and ".join(f"{side.sample.rows:,} rows of {side.name}" for side in sampled)
-        remarks.note(f"Counts and ranges come from every row; distributions from a seeded sample of {sizes}.")
+        current.remarks.note(f"Counts and ranges come from every row; distributions from a seeded sample of {sizes}.")
     return DriftResult(
         passed=all(finding.severity != FAIL for finding in findings),
         findings=tuple(findings),
@@ -124,7 +123,7 @@ def drift_of(reference: Profile, batches: Iterable[Table], settings: Settings, s
         similarity=similarity,
         distributions=tuple(_distributions(tables, findings)),
         heat_map=heat_map,
-        **said(remarks),
+        **said(reference.remarks + current.remarks),
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from simaudit.api.common import Preparation, job, said
+from simaudit.api.common import Preparation, heat_map_of, job, said
 from simaudit.engine.reductions import Runner
 from simaudit.engine.tiles import Space, warm_up
 from simaudit.errors import require, require_choice
@@ -235,7 +235,7 @@ def compare_methods(
         numeric, described = preparation.numeric(table)
         spaces = [preparation.space(numeric, measure) for measure in preparation.measures]
         results = tuple(value for space in spaces for value in _compared(space, methods, table.remarks))
-        return ComparisonResult(input=described, results=results, **said(table.remarks))
+        return ComparisonResult(input=described, results=results, heat_map=heat_map_of(numeric, spaces[-1]), **said(table.remarks))
 
 
 def _compared(space: Space, methods: Methods, remarks: Remarks) -> list[ComparedValue]:

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-import pyarrow.compute as pc
 
-from simaudit.checks.hashing import MISSING_WORD, hash_rows, mixed, words_of
+from simaudit.tables.hashing import MISSING_WORD, hash_rows, mixed, words_of
 from simaudit.runtime import each
 from simaudit.tables.sampling import Reservoir
 from simaudit.tables.table import EMPTY_REASON, ID, NUMBER, TEXT, TIME, Column, Remarks, Table
@@ -49,7 +48,7 @@ class Profile:
 
     def counts(self, name: str) -> dict[str, int]:
         exact = self.columns[name].counts
-        return _count_categories(self.sample.by_name[name]) if exact is None else exact
+        return count_categories(self.sample.by_name[name]) if exact is None else exact
 
     @cached_property
     def repeated_share(self) -> float:
@@ -65,9 +64,14 @@ class Profile:
         return part
 
 
-def _count_categories(column: Column) -> dict[str, int]:
+def count_categories(column: Column) -> dict[str, int]:
     codes, labels = column.categories
     return dict(zip(labels.to_pylist(), np.bincount(codes + 1, minlength=len(labels) + 1)[1:].tolist(), strict=True))
+
+
+def is_free_text(column: Column) -> bool:
+    """Text that is nearly all distinct, such as names or comments, has no mix to compare."""
+    return column.kind == TEXT and len(column.categories[1]) > _NEARLY_ALL * (len(column) - column.cells.null_count)
 
 
 class _RepeatSketch:
@@ -121,7 +125,7 @@ class _ColumnBuilder:
         elif column.kind == TEXT:
             sampled, hashed = replace(column, verbatim=None), words_of(column.cells)
             if self.counts is not None and len(column.categories[1]) <= MOST_CATEGORIES:
-                self.counts.update(_count_categories(column))
+                self.counts.update(count_categories(column))
             if self.counts is None or max(len(self.counts), len(column.categories[1])) > MOST_CATEGORIES:
                 self.counts = None
         elif column.kind == ID:
@@ -133,8 +137,7 @@ class _ColumnBuilder:
         """Complete the profile, and return what the column adds to the table's digest."""
         profile = self.profile
         if profile.kind == TEXT:
-            present = len(sampled) - sampled.cells.null_count
-            profile.is_free_text = present > 0 and pc.count_distinct(sampled.cells).as_py() > _NEARLY_ALL * present
+            profile.is_free_text = is_free_text(sampled)
             profile.counts = None if self.counts is None else dict(self.counts)
         if profile.kind == ID:
             digest = sum(int(mixed(part.copy()).sum()) for part in self.keys)

@@ -6,6 +6,7 @@ import lzma
 import os
 import sys
 import tempfile
+import weakref
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -17,6 +18,7 @@ import pandas as pd
 import pyarrow as pa
 
 from simaudit.errors import SimauditError, require
+from simaudit.runtime import scratch_files
 from simaudit.tables.limits import check_unpacked
 from simaudit.tables.options import ReadOptions
 from simaudit.tables.source import Source
@@ -76,6 +78,8 @@ def _copy(stream: Any, copies: list[Any], check: Callable[[int], None] | None = 
     """A stream as a private temporary file, because every format needs a second look at its start."""
     copy = tempfile.NamedTemporaryFile(prefix="simaudit-")  # noqa: SIM115  (it lives as long as the source)
     copies.append(copy)
+    scratch_files.add(Path(copy.name))
+    weakref.finalize(copy, scratch_files.discard, Path(copy.name))
     while block := stream.read(2**22):
         if check:
             check(copy.tell() + len(block))

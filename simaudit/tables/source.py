@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from simaudit.phrases import listing
 from simaudit.tables.limits import check_width
 from simaudit.tables.numbers import NumberStyle
 from simaudit.tables.table import Remarks
 
 CELLS_PER_BATCH = 2_000_000
-UNNAMED_INDEX = "Unnamed: 0"
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Source(ABC):
     def set_names(self, given: Iterable[object]) -> None:
         names = [" ".join(str(name).split()) for name in given]
         check_width(self.name, len(names))
-        taken, seen = set(names), Counter[str]()
+        taken, seen, renamed = set(names), Counter[str](), list[str]()
         for position, name in enumerate(names):
             seen[name] += 1
             if not name or seen[name] > 1:
@@ -58,8 +58,9 @@ class Source(ABC):
                     unique += "_"
                 taken.add(unique)
                 names[position] = unique
-                if name:
-                    self.remarks.note(f"{self.name}: the repeated column name {name} was renamed {unique}.")
+                renamed += [unique] * bool(name)
+        if renamed:
+            self.remarks.note(f"{self.name}: repeated column names were renamed {listing(renamed)}.")
         self.names = names
 
 

@@ -117,6 +117,12 @@ class Column:
         verbatim = None if self.verbatim is None else self.verbatim.take(rows)
         return replace(self, cells=self.cells.take(rows), verbatim=verbatim)
 
+    def as_given(self, row: int) -> float | int | str | None:
+        """Like `value`, but with a text's outer spaces, or the word that could not be read as a number."""
+        if self.verbatim is not None and (self.kind != NUMBER or self.missing[row]):
+            return Column(self.name, TEXT, self.verbatim[row : row + 1]).value(0)
+        return self.value(row)
+
     def value(self, row: int) -> float | int | str | None:
         """One cell, fit for JSON."""
         if self.long_integers is not None:

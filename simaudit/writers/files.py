@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from simaudit.errors import SimauditError, require
 from simaudit.phrases import listing, size
+from simaudit.runtime import scratch_files
 
 Destination = str | os.PathLike[str]
 
@@ -52,14 +53,18 @@ def replacing(destination: Destination) -> Iterator[BinaryIO]:
     path = Path(destination).expanduser().resolve()
     is_special = path.exists() and not path.is_file()  # a device or a pipe cannot be renamed over
     draft = path if is_special else path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
+    if not is_special:
+        scratch_files.add(draft)
     try:
         with draft.open("wb") as file:
             if path.is_file():
                 shutil.copymode(path, draft)
             yield file
-        draft.replace(path)
+        if not is_special:
+            draft.replace(path)
     except OSError as error:
         raise SimauditError(f"Cannot write {destination}: {error.strerror or error}. Check space and permissions.") from None
     finally:
         if not is_special:
             draft.unlink(missing_ok=True)
+            scratch_files.discard(draft)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from simaudit.checks.drift.signals import CannotRun, Comparison, Signal
-from simaudit.checks.hashing import hash_rows, words_of
+from simaudit.tables.hashing import hash_rows, words_of
 from simaudit.checks.profile import Profile
 from simaudit.checks.statistics import fisher_rise
 from simaudit.phrases import percent

@@ -1,0 +1,3 @@
+from simaudit.cli.main import run
+
+run()

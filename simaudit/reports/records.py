@@ -1,0 +1,63 @@
+"""The report as CSV: the result's main list, at full precision."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+from simaudit import results as r
+from simaudit.writers.cells import printable, spreadsheet_safe
+
+Records = tuple[Sequence[str], Iterable[Sequence[object]]]
+
+
+def _fields(items: Iterable[object], *names: str) -> Records:
+    return names, ([getattr(item, name) for name in names] for item in items)
+
+
+def _records(result: r.Result) -> Records:
+    match result:
+        case r.PairwiseResult():
+            return _fields(result.results, "metric", "value", "direction")
+        case r.MatrixResult(pairs=tuple(pairs)):
+            return _fields(pairs, "a", "b", "value")
+        case r.MatrixResult() if result.values is not None:
+            rows = zip(result.labels, result.values, strict=True)
+            return ("label", *result.column_labels), ((label, *row.tolist()) for label, row in rows)
+        case r.SimilarityResult() | r.ComparisonResult():
+            extra = ("error_pct", "speed_up") if isinstance(result, r.ComparisonResult) else ()
+            names, values = _fields(result.results, "metric", "method", "value", "seconds", "direction", *extra)
+            intervals = (found.interval or (None, None) for found in result.results)
+            return (*names, "low", "high"), ((*row, *interval) for row, interval in zip(values, intervals, strict=True))
+        case r.Gate():
+            names, findings = _fields(result.findings, "check", "severity", "columns", "effect", "p_value", "message")
+            return names, (*findings, *((entry.check, "not run", (), None, None, entry.reason) for entry in result.not_run))
+        case r.DuplicatesResult():
+            return ("group", "row", "similarity", "exact", "source_row"), (
+                (number, row, group.similarity, group.exact, group.source_row)
+                for number, group in enumerate(result.groups, 1)
+                for row in group.rows
+            )
+        case r.OutliersResult():
+            return _fields(result.outliers, "row", "label", "score", "columns")
+        case r.MetricsResult():
+            reasons = {advice.metric: advice.reason for advice in result.recommended}
+            names, listed = _fields(result.metrics, "metric", "formula", "range", "direction", "needs")
+            return (*names, "recommended"), ((*row, reasons.get(str(row[0]))) for row in listed)
+    return _fields([result], "output")
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, tuple):
+        value = "; ".join(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return printable(spreadsheet_safe(value)) if isinstance(value, str) else value
+
+
+def render(result: r.Result) -> str:
+    names, rows = _records(result)
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_cell, names))
+    writer.writerows(map(_cell, row) for row in rows)
+    return text.getvalue()
