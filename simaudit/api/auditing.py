@@ -9,7 +9,16 @@ from typing import Any
 import numpy as np
 
 from simaudit.api.common import Preparation, heat_map_of, input_of, job, said
-from simaudit.api.drift import PAIR_LABELS, drift_of, kinds_of, named_like, names_in, reference_profile, refuse_baseline, with_settings
+from simaudit.api.drift import (
+    PAIR_LABELS,
+    drift_of,
+    kinds_of,
+    named_like,
+    names_in,
+    reference_profile,
+    refuse_baseline,
+    with_settings,
+)
 from simaudit.api.rows import outlier_columns
 from simaudit.api.similarity import Methods
 from simaudit.checks import columns as of_columns
@@ -71,10 +80,15 @@ class _Audit:
         if found.too_dense:
             self.not_run.append(NotRun("near-repeats", found.too_dense))
         exact = np.flatnonzero(found.is_exact_repeat)
-        for check, rows, noun in (("repeats", exact, "exact repeat"), ("near-repeats", np.setdiff1d(found.members, exact), "near repeat")):
+        for check, rows, noun in (
+            ("repeats", exact, "exact repeat"),
+            ("near-repeats", np.setdiff1d(found.members, exact), "near repeat"),
+        ):
             if len(rows):
                 model = (found.first_copy if check == "repeats" else found.leader)[rows[0]]
-                self.grade(check, len(rows), f"{self.share(len(rows), noun)}, first row {rows[0] + 1} of row {model + 1}.")
+                self.grade(
+                    check, len(rows), f"{self.share(len(rows), noun)}, such as row {rows[0] + 1} (of row {model + 1})."
+                )
         return found.groups(_LISTED)
 
     def outliers(self) -> tuple[Outlier, ...]:
@@ -113,7 +127,11 @@ def audit(
         require(0 < threshold <= 1, "--threshold must be above 0 and at most 1.")
         started = clock.perf_counter()
         settings, origin = load_settings(config, floor, alpha=alpha, time=time)
-        first, source = (None, open_source(data, options)) if reference is None else open_pair(reference, data, options, PAIR_LABELS)
+        first, source = (
+            (None, open_source(data, options))
+            if reference is None
+            else open_pair(reference, data, options, PAIR_LABELS)
+        )
         refuse_baseline(source)
         names = source.names + ([] if first is None else names_in(first))
         options = with_settings(options, settings, origin, names, source.remarks)

@@ -12,14 +12,17 @@ from simaudit.engine.tiles import Space
 from simaudit.errors import SimauditError, require, require_choice
 from simaudit.measures.catalog import ANY, Measure
 from simaudit.measures.rows import Encoding
-from simaudit.phrases import amount, counted
+from simaudit.phrases import amount, counted, listing
 from simaudit.results import HeatMap, Input
 from simaudit.runtime import require_memory, using_threads
 from simaudit.tables.cautions import note_cautions
+from simaudit.tables.loading import load
 from simaudit.tables.numeric import MISSING_POLICIES, MissingValues, Numeric, numeric_of, skipped_columns, used_columns
+from simaudit.tables.opening import Data
 from simaudit.tables.options import ReadOptions
 from simaudit.tables.scaling import SCALERS
-from simaudit.tables.table import Column, Remarks, Table
+from simaudit.tables.source import Source
+from simaudit.tables.table import TEXT, Column, Remarks, Table
 
 _HEAT_MAP_ROWS = 48
 _READING_KEYWORDS = [field.name for field in fields(ReadOptions)]
@@ -44,7 +47,9 @@ def said(remarks: Remarks) -> dict[str, Any]:
 
 def input_of(table: Table, used: list[Column], rows: int | None = None) -> Input:
     names = tuple(column.name for column in used)
-    return Input(table.name, table.rows if rows is None else rows, names, skipped_columns(table.columns, used), table.reading)
+    return Input(
+        table.name, table.rows if rows is None else rows, names, skipped_columns(table.columns, used), table.reading
+    )
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,17 @@ class Preparation:
                 measure.takes_text or not self.text,
                 f"{measure.name} cannot compare text. With --text, use --metric cot1 or cot2.",
             )
+
+    def load(self, data: Data | Source, options: ReadOptions) -> Table:
+        table = load(data, options)
+        self.refuse_chosen_text(options, [column.name for column in table.of_kind(TEXT)])
+        return table
+
+    def refuse_chosen_text(self, options: ReadOptions, texts: list[str]) -> None:
+        require(
+            self.text or not (options.columns and texts),
+            f"--columns names text: {listing(texts)}. Pass --text to compare it with cot1 and cot2, or leave it out.",
+        )
 
     def numeric(self, table: Table, fewest_rows: int = 2) -> tuple[Numeric, Input]:
         used = used_columns(table, self.text)
@@ -102,7 +118,9 @@ def heat_map_of(numeric: Numeric, space: Space) -> HeatMap:
     rows = np.unique(np.linspace(0, len(numeric) - 1, _HEAT_MAP_ROWS).astype(int))
     labels = tuple(f"row {number}" for number in numeric.row_numbers(rows))
     encoded = space.encode(only=rows)
-    return HeatMap(f"{space.measure.name} of evenly spaced rows, in file order", encoded.against(encoded), labels, labels)
+    return HeatMap(
+        f"{space.measure.name} of evenly spaced rows, in file order", encoded.against(encoded), labels, labels
+    )
 
 
 def _check_domain(numeric: Numeric, values: np.ndarray, measure: Measure) -> None:

@@ -27,7 +27,9 @@ PAIR_LABELS = ("the reference", "the current table")
 _MOST_HISTOGRAMS = 24
 
 
-def with_settings(options: ReadOptions, settings: Settings, origin: str | None, names: list[str], remarks: Remarks) -> ReadOptions:
+def with_settings(
+    options: ReadOptions, settings: Settings, origin: str | None, names: list[str], remarks: Remarks
+) -> ReadOptions:
     """Check the column names given as flags, and add what the settings ask of reading."""
     check_names(options, names)
     if origin:
@@ -73,7 +75,10 @@ def named_like(reference: Profile, table: Table) -> Table:
 
 
 def refuse_baseline(source: Source) -> None:
-    require(not is_baseline(source), f"{source.name} is a baseline, which can only be the reference. Swap the two, or pass the table itself.")
+    require(
+        not is_baseline(source),
+        f"{source.name} is a baseline, which can only be the reference. Swap the two, or pass the table itself.",
+    )
 
 
 def detect_drift(
@@ -129,7 +134,11 @@ def drift_of(reference: Profile, batches: Iterable[Table], settings: Settings, s
 
 def _input(profile: Profile, reference: Profile) -> Input:
     aside = set_aside(reference)
-    skipped = {name: aside.get(name, "not in the reference") for name in profile.columns if name in aside or name not in reference.columns}
+    skipped = {
+        name: aside.get(name, "not in the reference")
+        for name in profile.columns
+        if name in aside or name not in reference.columns
+    }
     skipped |= {name: column.reason for name, column in profile.columns.items() if column.kind == EXCLUDED}
     used = tuple(name for name in profile.columns if name not in skipped)
     return Input(profile.name, profile.rows, used, skipped, profile.reading)
@@ -156,7 +165,9 @@ def save_baseline(
         source = open_source(data, options)
         refuse_baseline(source)
         options = with_settings(options, settings, origin, source.names, source.remarks)
-        profile = build_profile(read_batches(source, options, _time_kind(settings)), [seed, 0], sampled_cells=BASELINE_CELLS)
+        profile = build_profile(
+            read_batches(source, options, _time_kind(settings)), [seed, 0], sampled_cells=BASELINE_CELLS
+        )
         require_rows(profile.name, profile.rows)
         write_baseline(profile, path)
         profile.remarks.note(

@@ -47,7 +47,7 @@ def pairwise(
             return _of_vectors(_vector("--a", a), _vector("--b", b), preparation)
         if first is None or second is None or a is not None or b is not None:
             raise SimauditError(usage)
-        table = load(data, options)
+        table = preparation.load(data, options)
         positions = [_position(table, row) for row in (first, second)]
         numeric, described = preparation.numeric(table, fewest_rows=1)
         pair = np.array([_among_kept(numeric, position) for position in positions])
@@ -99,7 +99,10 @@ def _vector(flag: str, given: Vector) -> np.ndarray:
         vector = np.array(given.strip("[]() ").split(",") if isinstance(given, str) else given, dtype=float)
     except (ValueError, TypeError):
         vector = np.array(np.nan)
-    require(vector.ndim == 1 and len(vector) and np.isfinite(vector).all(), f"{flag} takes finite numbers, as in {flag} 1,2.5,3")
+    require(
+        vector.ndim == 1 and len(vector) and np.isfinite(vector).all(),
+        f"{flag} takes finite numbers, as in {flag} 1,2.5,3",
+    )
     return vector
 
 
@@ -110,7 +113,9 @@ def _of_vectors(a: np.ndarray, b: np.ndarray, preparation: Preparation) -> Pairw
     numeric = Numeric(names, columns, [Extent(low, high, True)] * len(a), has_all_rows=False)
     remarks, values = Remarks(), []
     for measure in preparation.measures:
-        require(not measure.needs_table, f"{measure.name} takes its statistics from a table. Give a table and two rows.")
+        require(
+            not measure.needs_table, f"{measure.name} takes its statistics from a table. Give a table and two rows."
+        )
         shares_range = measure.domain is UNIT and (low < 0 or high > 1)
         if shares_range:
             remarks.note(f"For cot1 and cot2, both vectors were scaled from {amount(low)}…{amount(high)} to 0…1.")

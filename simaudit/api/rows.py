@@ -55,8 +55,13 @@ def find_duplicates(
             from simaudit.writers.dedupe import write_without
 
             write_without(source, found.is_exact_repeat, clean_path)
-            remarks.note(f"Wrote {counted(tables[0].rows - found.exact_repeats, 'row')} to {clean_path}, without the exact repeats.")
-        described = [input_of(table, [column for column in table.columns if column.kind != EXCLUDED]) for table in tables]
+            remarks.note(
+                f"Wrote {counted(tables[0].rows - found.exact_repeats, 'row')} to {clean_path}, "
+                "without the exact repeats."
+            )
+        described = [
+            input_of(table, [column for column in table.columns if column.kind != EXCLUDED]) for table in tables
+        ]
         return DuplicatesResult(
             input=described[0],
             other=None if other is None else described[1],
@@ -84,14 +89,24 @@ def _write_groups(path: Path, found: Duplicates) -> None:
     write_table(path, [pa.table(columns)])
 
 
-def outlier_columns(table: Table, reference: Profile | None, remarks: Remarks) -> tuple[list[Column], list[Column] | None]:
+def outlier_columns(
+    table: Table, reference: Profile | None, remarks: Remarks
+) -> tuple[list[Column], list[Column] | None]:
     """The columns to score, and the same of the reference's sample."""
     if reference is None:
         return [column for column in table.of_kind(NUMBER, TEXT) if not is_free_text(column)], None
-    known = [c for c in reference.sample.columns if reference.columns[c.name].kind == c.kind and not reference.columns[c.name].is_free_text]
-    shared = [column for column in known if column.name in table.by_name and table.by_name[column.name].kind == column.kind]
+    known = [
+        c
+        for c in reference.sample.columns
+        if reference.columns[c.name].kind == c.kind and not reference.columns[c.name].is_free_text
+    ]
+    shared = [
+        column for column in known if column.name in table.by_name and table.by_name[column.name].kind == column.kind
+    ]
     if absent := [column.name for column in known if column not in shared]:
-        remarks.warn(f"Outliers were scored without these columns of the reference, which {table.name} lacks: {listing(absent)}.")
+        remarks.warn(
+            f"Outliers were scored without these columns of the reference, which {table.name} lacks: {listing(absent)}."
+        )
     return [table.by_name[column.name] for column in shared], shared
 
 
@@ -117,7 +132,10 @@ def find_outliers(
             require_rows(table.name, table.rows)
             remarks = known.remarks + table.remarks
         columns, known_columns = outlier_columns(table, known, remarks)
-        require(columns, f"{table.name} has no number or category column to score. Check its header, or name some with --columns.")
+        require(
+            columns,
+            f"{table.name} has no number or category column to score. Check its header, or name some with --columns.",
+        )
         found = outliers.find(table, columns, known_columns, seed, remarks, top)
         described = input_of(table, columns)
         unshared = "nearly all distinct" if known is None else "no values to compare with in the reference"

@@ -21,14 +21,23 @@ from simaudit.estimators.network import Training
 from simaudit.estimators.sample import sample
 from simaudit.estimators.traverse import AFFORDABLE_WORK, exact_work, pair_work, pairs_of, streamed_cos, traverse
 from simaudit.measures.catalog import MEASURES, Measure, Metrics, resolve
-from simaudit.results import FAIL, ComparedValue, ComparisonResult, DriftResult, Finding, Input, MethodValue, SimilarityResult
-from simaudit.tables.loading import check_names, is_large, load
+from simaudit.results import (
+    FAIL,
+    ComparedValue,
+    ComparisonResult,
+    DriftResult,
+    Finding,
+    Input,
+    MethodValue,
+    SimilarityResult,
+)
+from simaudit.tables.loading import check_names, is_large
 from simaudit.tables.numeric import Numeric
 from simaudit.tables.opening import Data, open_source
 from simaudit.tables.options import ReadOptions
 from simaudit.tables.source import Source
 from simaudit.tables.streaming import NumericStream
-from simaudit.tables.table import Remarks, Table
+from simaudit.tables.table import TEXT, Remarks, Table
 from simaudit.writers.files import Destination, check_destination
 from simaudit.writers.tabular import TABLE_SUFFIXES, write_table
 
@@ -67,7 +76,10 @@ class Methods:
             remarks.note(f"{space.measure.name}: to bound its time, bp trained on {most_rows:,} rows.")
             training_rows = most_rows
         runs: dict[str, tuple[float, Callable[[], Estimate]]] = {
-            "traverse": (0 if space.measure.closed_sums or runner else pairs_of(space), lambda: traverse(space, runner)),
+            "traverse": (
+                0 if space.measure.closed_sums or runner else pairs_of(space),
+                lambda: traverse(space, runner),
+            ),
             "bp": (len(space) * training_rows, lambda: bp(space, self.seed, self.network, training_rows)),
             "sample": (0, lambda: sample(space, self.seed, self.tolerance)),
         }
@@ -82,7 +94,9 @@ def timed(measure: Measure, method: str, run: Callable[[], Estimate], remarks: R
     seconds = time.perf_counter() - started
     if estimate.note:
         remarks.note(estimate.note)
-    return MethodValue(measure.name, method, estimate.value, seconds, estimate.interval, measure.direction, estimate.scores)
+    return MethodValue(
+        measure.name, method, estimate.value, seconds, estimate.interval, measure.direction, estimate.scores
+    )
 
 
 def dataset_similarity(
@@ -114,11 +128,15 @@ def dataset_similarity(
     """
     with job(keywords, seed) as options:
         preparation = Preparation(resolve(metric, text=text), scale, missing, text, p)
-        methods = Methods(seed, tolerance, BpOptions(bp_input, train_share, Training(hidden, learning_rate, goal, epochs)))
+        methods = Methods(
+            seed, tolerance, BpOptions(bp_input, train_share, Training(hidden, learning_rate, goal, epochs))
+        )
         require_choice("method", method, METHODS)
         _check_bounds(min, max, len(preparation.measures))
         require(not scores or method != "sample", "sample gives no row scores. Use --method traverse or bp.")
-        require(not scheduler or method in ("auto", "traverse"), "--scheduler runs the exact method. Use --method traverse.")
+        require(
+            not scheduler or method in ("auto", "traverse"), "--scheduler runs the exact method. Use --method traverse."
+        )
         path = None if scores is None or isinstance(scores, bool) else check_destination(scores, TABLE_SUFFIXES, [data])
         source = open_source(data, options)
         remarks = source.remarks
@@ -126,10 +144,12 @@ def dataset_similarity(
             values, described = _streamed(source, options, preparation, method, methods)
         else:
             with _cluster(scheduler) as runner:
-                table = load(source, options)
+                table = preparation.load(source, options)
                 numeric, described = preparation.numeric(table)
                 spaces = [preparation.space(numeric, measure) for measure in preparation.measures]
-                values = [methods.run(s, "traverse" if runner else method, remarks, bool(scores), runner) for s in spaces]
+                values = [
+                    methods.run(s, "traverse" if runner else method, remarks, bool(scores), runner) for s in spaces
+                ]
             if path:
                 _write_scores(path, table, numeric, values)
         findings = _out_of_bounds(values[0], min, max, remarks)
@@ -154,10 +174,14 @@ def _cluster(address: str | None) -> Any:
 def _check_bounds(lowest: float | None, highest: float | None, metrics: int) -> None:
     bounds = [bound for bound in (lowest, highest) if bound is not None]
     require(not bounds or metrics == 1, "--min and --max need exactly one --metric, as in --metric cot2.")
-    require(not np.isnan(bounds).any() and bounds == sorted(bounds), "--min and --max must be numbers, --min the smaller.")
+    require(
+        not np.isnan(bounds).any() and bounds == sorted(bounds), "--min and --max must be numbers, --min the smaller."
+    )
 
 
-def _out_of_bounds(found: MethodValue, lowest: float | None, highest: float | None, remarks: Remarks) -> tuple[Finding, ...]:
+def _out_of_bounds(
+    found: MethodValue, lowest: float | None, highest: float | None, remarks: Remarks
+) -> tuple[Finding, ...]:
     findings = []
     for bound, sign, side in ((lowest, -1, "below the minimum"), (highest, 1, "above the maximum")):
         if bound is None:
@@ -166,7 +190,9 @@ def _out_of_bounds(found: MethodValue, lowest: float | None, highest: float | No
             message = f"{found.metric} is {found.value:.6g}, {side} of {bound:g}."
             findings.append(Finding("similarity", FAIL, (), abs(found.value - bound), None, message))
         if found.interval and found.interval[0] < bound < found.interval[1]:
-            remarks.warn(f"The bound {bound:g} lies inside the sampling interval. Lower --tolerance for a firm verdict.")
+            remarks.warn(
+                f"The bound {bound:g} lies inside the sampling interval. Lower --tolerance for a firm verdict."
+            )
     return tuple(findings)
 
 
@@ -189,6 +215,7 @@ def _streamed(
 ) -> tuple[list[MethodValue], Input]:
     check_names(options, source.names)
     stream = NumericStream(source, options, preparation.missing, preparation.text, methods.seed)
+    preparation.refuse_chosen_text(options, [name for name, kind in stream.kinds.items() if kind == TEXT])
     preparation.require_rows(source.name, stream.rows)
     drawn, remarks, values = stream.sample(), source.remarks, []
     preparation.note_cautions(drawn, remarks)
@@ -230,12 +257,16 @@ def compare_methods(
         return detect_drift(data, other, seed=seed, **keywords)
     with job(keywords, seed) as options:
         preparation = Preparation(resolve(metric, text=text), scale, missing, text, p)
-        methods = Methods(seed, tolerance, BpOptions(bp_input, train_share, Training(hidden, learning_rate, goal, epochs)))
-        table = load(data, options)
+        methods = Methods(
+            seed, tolerance, BpOptions(bp_input, train_share, Training(hidden, learning_rate, goal, epochs))
+        )
+        table = preparation.load(data, options)
         numeric, described = preparation.numeric(table)
         spaces = [preparation.space(numeric, measure) for measure in preparation.measures]
         results = tuple(value for space in spaces for value in _compared(space, methods, table.remarks))
-        return ComparisonResult(input=described, results=results, heat_map=heat_map_of(numeric, spaces[-1]), **said(table.remarks))
+        return ComparisonResult(
+            input=described, results=results, heat_map=heat_map_of(numeric, spaces[-1]), **said(table.remarks)
+        )
 
 
 def _compared(space: Space, methods: Methods, remarks: Remarks) -> list[ComparedValue]:

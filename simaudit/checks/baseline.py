@@ -52,7 +52,8 @@ def read_baseline(source: Source) -> Profile:
         described = json.loads(source.schema.metadata[_KEY])
         require(
             described["format_version"] <= FORMAT_VERSION,
-            f"{source.name} is a baseline of format {described['format_version']}, from a newer simaudit. Upgrade simaudit.",
+            f"{source.name} is a baseline of format {described['format_version']}, from a newer simaudit. "
+            "Upgrade simaudit.",
         )
         columns = {column["name"]: ColumnProfile(**column) for column in described["columns"]}
         sample = [
@@ -73,4 +74,6 @@ def read_baseline(source: Source) -> Profile:
             reading={"format": f"baseline, version {described['format_version']}"},
         )
     except (KeyError, TypeError, ValueError) as error:
-        raise SimauditError(f"{source.name} is a damaged baseline ({error}). Write it again with simaudit baseline.") from None
+        raise SimauditError(
+            f"{source.name} is a damaged baseline ({error}). Write it again with simaudit baseline."
+        ) from None

@@ -46,7 +46,9 @@ def summarise(column: Column) -> tuple[ColumnSummary, Distribution | None]:
     return ColumnSummary(name, column.kind, missing, distinct, *span), None
 
 
-def graded(check: str, columns: tuple[str, ...], share: float, message: str, settings: Settings, usual: float = 0) -> Iterator[Finding]:
+def graded(
+    check: str, columns: tuple[str, ...], share: float, message: str, settings: Settings, usual: float = 0
+) -> Iterator[Finding]:
     """A share warns above its usual limit. Once the user sets a limit, it fails above that and passes below."""
     limit = settings.own(check, columns)
     if share > (usual if limit is None else limit):
@@ -79,17 +81,27 @@ def _of_column(column: Column, summary: ColumnSummary, rows: int, settings: Sett
         yield _warning("empty", names, "It has no values.")
     if present or settings.own("missing", names) is not None:
         share = summary.missing / rows
-        yield from graded("missing", names, share, f"{percent(share)} of its values are missing.", settings, _MOSTLY_MISSING)
+        yield from graded(
+            "missing", names, share, f"{percent(share)} of its values are missing.", settings, _MOSTLY_MISSING
+        )
     if summary.distinct == 1 and present > 1 and column.kind in (NUMBER, TEXT):
-        yield _warning("constant", names, f"Every value is {quoted(shown(column.value(int(np.argmin(column.missing)))))}.")
+        yield _warning(
+            "constant", names, f"Every value is {quoted(shown(column.value(int(np.argmin(column.missing)))))}."
+        )
     if (stray := column.unreadable).count:
-        message = f"{counted(stray.count, 'cell')} among its numbers cannot be read, such as {quoted(stray.example)} ({stray.where()})."
+        message = (
+            f"{counted(stray.count, 'cell')} among its numbers cannot be read, "
+            f"such as {quoted(stray.example)} ({stray.where()})."
+        )
         yield _warning("mixed", names, message, stray.count / rows)
     elif column.kind == TEXT and present:
         cells = column.cells.take(np.arange(0, rows, max(1, rows // 500))).drop_null().to_pylist()
         values = [cell for cell in cells if any(map(str.isdigit, cell)) and cell_shape(cell) == "value"]
         if len(values) > 0.1 * len(cells):
-            message = f"It is read as text, but {percent(len(values) / len(cells))} of its cells are numbers or dates, such as {quoted(values[0])}."
+            message = (
+                f"It is read as text, but {percent(len(values) / len(cells))} of its cells are numbers or dates, "
+                f"such as {quoted(values[0])}."
+            )
             yield _warning("mixed", names, message, len(values) / len(cells))
 
 
@@ -97,13 +109,20 @@ def key_findings(table: Table, summaries: list[ColumnSummary]) -> Iterator[Findi
     """An id that is nearly all distinct is meant as a key. One that repeats freely refers to another table."""
     for summary in summaries:
         present, distinct = table.rows - summary.missing, summary.distinct or 0
-        is_key = distinct >= 0.9 * present or table.by_name[summary.name] is table.label_column or summary.name.lower() == "id"
+        is_key = (
+            distinct >= 0.9 * present
+            or table.by_name[summary.name] is table.label_column
+            or summary.name.lower() == "id"
+        )
         if summary.kind == ID and distinct < present and (is_key or present - distinct == 1):
             column = table.by_name[summary.name]
             rows = np.flatnonzero(~column.missing)
             first = np.unique(words_of(column.cells)[rows], return_index=True)[1]
             row = int(np.delete(rows, first)[0])
-            message = f"The key has {counted(present - distinct, 'repeat')}, first {quoted(column.value(row))} in row {row + 1}."
+            message = (
+                f"The key has {counted(present - distinct, 'repeat')}, "
+                f"first {quoted(column.value(row))} in row {row + 1}."
+            )
             yield _warning("keys", (summary.name,), message, (present - distinct) / table.rows)
 
 
@@ -123,5 +142,7 @@ def redundant_findings(columns: list[Column], correlation: np.ndarray) -> Iterat
             is_listed[partners] = True
             weakest = correlation[at, partners[np.argmin(np.abs(correlation[at, partners]))]]
             names = [columns[partner].name for partner in partners]
-            message = f"{columns[at].name} says nearly the same as {listing(names, 3)} (rank correlation {weakest:+.3f})."
+            message = (
+                f"{columns[at].name} says nearly the same as {listing(names, 3)} (rank correlation {weakest:+.3f})."
+            )
             yield _warning("redundant", (columns[at].name, *names), message, float(abs(weakest)))

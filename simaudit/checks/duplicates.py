@@ -59,7 +59,9 @@ class Duplicates:
                 places = [(self.tables[0], leader)] * is_leak + [(table, row - 1) for row in rows[:ROWS_DETAILED]]
                 labels = None if table.labels is None else tuple(table.label(row - 1) for row in rows[:ROWS_DETAILED])
                 differences = {} if is_exact[at] else _differences(places)
-            groups.append(DuplicateGroup(rows, lowest[at], is_exact[at], labels, differences, leader + 1 if is_leak else None))
+            groups.append(
+                DuplicateGroup(rows, lowest[at], is_exact[at], labels, differences, leader + 1 if is_leak else None)
+            )
         return tuple(groups)
 
 

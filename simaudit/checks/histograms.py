@@ -30,7 +30,11 @@ def of_numbers(name: str, *samples: np.ndarray) -> Distribution | None:
         low, high = ends.min(), ends.max()
     steps = np.linspace(0, 1, _BINS + 1)
     edges = np.maximum.accumulate(low * (1 - steps) + high * steps)
-    counts = [np.diff(np.searchsorted(side, edges[1:-1]), prepend=0, append=len(side)) for side in sides]
+    cuts = edges[1:-1]
+    if ends.max() / 2 - ends.min() / 2 < _BINS / 2 and not any((side % 1).any() for side in sides):
+        cuts = np.arange(ends.min(), ends.max()) + 1  # a bin for each whole number
+        edges = np.concatenate(([ends.min()], cuts, [ends.max()]))
+    counts = [np.diff(np.searchsorted(side, cuts), prepend=0, append=len(side)) for side in sides]
     return _distribution(name, NUMBER, [amount(edge) for edge in edges], counts)
 
 

@@ -91,7 +91,10 @@ class Nearness:
         random = np.random.default_rng(0)
         drawn = random.choice(rows, min(rows, _CHANCE_SAMPLE), replace=False)
         matchings = [
-            _Matching(c.values[drawn] if c.missing is None else np.where(c.missing[drawn], np.nan, c.values[drawn]), self._reach(c))
+            _Matching(
+                c.values[drawn] if c.missing is None else np.where(c.missing[drawn], np.nan, c.values[drawn]),
+                self._reach(c),
+            )
             for c in self.numbers
         ]
         self.numbers = [self.numbers[at] for at in np.argsort([m.chance for m in matchings], kind="stable")]
@@ -102,7 +105,9 @@ class Nearness:
             names = listing(part[0].name for part in keys)
             if self.is_by_chance:
                 equal += [exact_words(part) for part in keys]
-                remarks.note(f"Near rows must match in {names} too: the other columns alone would often match by chance.")
+                remarks.note(
+                    f"Near rows must match in {names} too: the other columns alone would often match by chance."
+                )
             else:
                 remarks.note(f"Near rows may differ in {names}.")
         elif self.is_by_chance:

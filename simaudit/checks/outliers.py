@@ -40,14 +40,43 @@ def _taken(columns: Sequence[Column], rows: np.ndarray) -> list[Column]:
     return [column.take(rows) for column in columns]
 
 
-def _threshold(scores: np.ndarray) -> float:
-    """Far beyond the usual scores by their own spread, and by a few standard deviations of the data too."""
-    middle, high = np.quantile(scores, [0.5, 0.9])
-    return float(middle + max(2.5, 5 * (high - middle)))
+class _Scorer:
+    """A score is the mean distance to the neighbours, less how much sparser than usual their own surroundings are.
+
+    Without that allowance, the thin tails of clean data would count as outliers.
+    """
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+        steps = spans(len(pool.points), pool.points_per_task)
+        parts = in_order(lambda span: pool.nearest(pool.points[span], np.arange(span.start, span.stop)), steps)
+        distances, neighbours = map(np.concatenate, zip(*parts, strict=True))
+        self.sparseness = np.maximum(distances - np.median(distances), 0)
+        self.of_pool = self._allowing(distances, neighbours)
+        middle, high = np.quantile(self.of_pool, [0.5, 0.9])
+        # Far beyond the usual scores by their own spread, and by a few standard deviations of the data too.
+        self.threshold = float(middle + max(2.5, 5 * (high - middle)))
+
+    def _allowing(self, distances: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+        # The median ignores a few neighbours that are outliers themselves.
+        around = np.sort(self.sparseness[neighbours], axis=1)[:, (neighbours.shape[1] - 1) // 2]
+        return np.maximum(distances - around, distances / 2)
+
+    def __call__(self, points: np.ndarray, places: np.ndarray) -> np.ndarray:
+        scores, is_new = self.of_pool[places], places < 0
+        if is_new.any():
+            scores[is_new] = self._allowing(*self.pool.nearest(points[is_new], places[is_new]))
+        return scores
 
 
 def find(
-    table: Table, columns: Sequence[Column], reference: Sequence[Column] | None, seed: int, remarks: Remarks, top: int | None, most: int | None = None
+    table: Table,
+    columns: Sequence[Column],
+    reference: Sequence[Column] | None,
+    seed: int,
+    remarks: Remarks,
+    top: int | None,
+    most: int | None = None,
 ) -> Outliers:
     """Score `columns` against the same columns of a reference, or else against themselves.
 
@@ -55,8 +84,13 @@ def find(
     """
     known = columns if reference is None else reference
     rows, known_rows = _with_values(columns), _with_values(known)
-    require(len(known_rows) >= FEWEST_ROWS, f"Outliers need {FEWEST_ROWS} rows to compare with. Pass more, or a --reference.")
-    require(len(columns) <= MOST_COLUMNS, f"Outliers are limited to {MOST_COLUMNS:,} columns. Pick some with --columns.")
+    require(
+        len(known_rows) >= FEWEST_ROWS,
+        f"Outliers need {FEWEST_ROWS} rows to compare with. Pass more, or a --reference.",
+    )
+    require(
+        len(columns) <= MOST_COLUMNS, f"Outliers are limited to {MOST_COLUMNS:,} columns. Pick some with --columns."
+    )
     if len(rows) < table.rows:
         remarks.note(f"Left out {counted(table.rows - len(rows), 'row')} with no value in any used column.")
     random = np.random.default_rng(seed)
@@ -71,20 +105,16 @@ def find(
         remarks.note(f"Neighbours were sought in a seeded sample of {len(pooled):,} rows.")
     pool_columns = _taken(known, pooled)
     pool = Pool(space.points(pool_columns), min(NEIGHBOURS, len(pooled) // 2))
-    place = np.full(table.rows, -1)
+    scorer, place = _Scorer(pool), np.full(table.rows, -1)
     if reference is None:
         place[pooled] = np.arange(len(pooled))
 
     scores = np.full(table.rows, np.nan)
     steps = [rows[span] for span in spans(len(rows), pool.points_per_task)]
-    parts = in_order(lambda part: pool.nearest(space.points(_taken(columns, part)), place[part])[0], steps)
+    parts = in_order(lambda part: scorer(space.points(_taken(columns, part)), place[part]), steps)
     for part, found in zip(steps, tracked("Finding neighbours", parts, len(steps)), strict=True):
         scores[part] = found
-    usual = scores[rows]
-    if reference is not None:
-        some = np.arange(0, len(pooled), -(-len(pooled) // 2_000))
-        usual = pool.nearest(pool.points[some], some)[0]
-    threshold = _threshold(usual)
+    threshold = scorer.threshold
     flagged = rows[scores[rows] > threshold]
     worst = rows if top else flagged
     worst = worst[np.argsort(-scores[worst], kind="stable")][: top or most]
@@ -94,11 +124,15 @@ def find(
         neighbours = pool.nearest(space.points(own), place[worst[span]])[1]
         for at, odd in enumerate(_odd_values(space, own, pool_columns, neighbours)):
             row = int(worst[span][at])
-            listed.append(Outlier(row + 1, float(scores[row]), tuple(value.column for value in odd), odd, table.label(row)))
+            listed.append(
+                Outlier(row + 1, float(scores[row]), tuple(value.column for value in odd), odd, table.label(row))
+            )
     return Outliers(scores, threshold, len(flagged), tuple(listed))
 
 
-def _odd_values(space: RobustSpace, own: list[Column], pool: list[Column], neighbours: np.ndarray) -> list[tuple[OddValue, ...]]:
+def _odd_values(
+    space: RobustSpace, own: list[Column], pool: list[Column], neighbours: np.ndarray
+) -> list[tuple[OddValue, ...]]:
     around = space.coordinates(pool)
     centres = sum(around[column] for column in neighbours.T) / neighbours.shape[1]
     blame = space.blame(space.coordinates(own) - centres, len(own))
@@ -107,7 +141,9 @@ def _odd_values(space: RobustSpace, own: list[Column], pool: list[Column], neigh
     for row, shares in enumerate(blame):
         order = np.argsort(-shares, kind="stable")[:_COLUMNS_NAMED]
         named = [at for at in order if at == order[0] or shares[at] > 0.33 * max(shares[order[0]], 0)]
-        found.append(tuple(OddValue(own[at].name, own[at].value(row), _typical(pool[at], neighbours[row])) for at in named))
+        found.append(
+            tuple(OddValue(own[at].name, own[at].value(row), _typical(pool[at], neighbours[row])) for at in named)
+        )
     return found
 
 

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from simaudit.tables.hashing import MISSING_WORD, hash_rows, mixed, words_of
 from simaudit.runtime import each
+from simaudit.tables.hashing import MISSING_WORD, hash_rows, mixed, words_of
 from simaudit.tables.sampling import Reservoir
 from simaudit.tables.table import EMPTY_REASON, ID, NUMBER, TEXT, TIME, Column, Remarks, Table
 
@@ -153,7 +153,10 @@ class _ColumnBuilder:
 
 
 def build_profile(
-    tables: Iterable[Table], seed: int | list[int], hashed: Collection[str] | None = None, sampled_cells: int = _SAMPLED_CELLS
+    tables: Iterable[Table],
+    seed: int | list[int],
+    hashed: Collection[str] | None = None,
+    sampled_cells: int = _SAMPLED_CELLS,
 ) -> Profile:
     """`hashed` limits the count of repeated rows to those columns, as a reference's count was."""
     builders: list[_ColumnBuilder] = []

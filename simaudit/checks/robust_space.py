@@ -28,7 +28,9 @@ class _Scale:
     def __call__(self, values: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore"):
             offsets = values - self.centre
-            return np.clip((np.arcsinh(offsets / self.bend) if self.bend else offsets) / self.spread, -_FARTHEST, _FARTHEST)
+            return np.clip(
+                (np.arcsinh(offsets / self.bend) if self.bend else offsets) / self.spread, -_FARTHEST, _FARTHEST
+            )
 
 
 def _spread(five: np.ndarray) -> float:
@@ -48,14 +50,19 @@ def _fit_scale(values: np.ndarray) -> _Scale:
         is_heavy = len(others) >= 5 and others.max() > unit and np.quantile(others, 0.9) > 2 * unit
         return _Scale(centre, 1.0, unit) if is_heavy else _Scale(centre, unit)
     inner = max(offsets[3], -offsets[1])
-    if max(offsets[4], -offsets[0]) <= 1.15 * _NORMAL_TAIL * inner:
+    heaviness = max(offsets[4], -offsets[0]) / (_NORMAL_TAIL * inner)
+    if heaviness <= 1.1:
         return _Scale(centre, _spread(offsets))
-    return _Scale(centre, _spread(np.arcsinh(offsets / inner)), float(inner))
+    # No more bend than the tail needs, because a bend also curves straight relations between columns.
+    bend = float(inner * max(1, 1 / (heaviness - 1)))
+    return _Scale(centre, _spread(np.arcsinh(offsets / bend)), bend)
 
 
 def _common_categories(column: Column) -> pa.Array:
     codes, labels = column.categories
-    return labels.take(np.argsort(-np.bincount(codes + 1, minlength=len(labels) + 1)[1:], kind="stable")[:_MOST_CATEGORIES])
+    return labels.take(
+        np.argsort(-np.bincount(codes + 1, minlength=len(labels) + 1)[1:], kind="stable")[:_MOST_CATEGORIES]
+    )
 
 
 class RobustSpace:
@@ -65,7 +72,9 @@ class RobustSpace:
         self.numbers = [at for at, column in enumerate(columns) if column.kind == NUMBER]
         self.scales = [_fit_scale(columns[at].cells) for at in self.numbers]
         self.categories = {at: _common_categories(column) for at, column in enumerate(columns) if column.kind != NUMBER}
-        self.owners = np.array(self.numbers + [at for at, labels in self.categories.items() for _ in range(len(labels) + 1)])
+        self.owners = np.array(
+            self.numbers + [at for at, labels in self.categories.items() for _ in range(len(labels) + 1)]
+        )
         self.whitening = self.precision = np.eye(len(self.numbers))
         if len(self.numbers) > 1:
             self._fit_relations(self._scaled(columns))

@@ -73,7 +73,9 @@ def _check_numbers(section: str, table: object, keys: Sequence[str]) -> None:
     for key, value in _entries(section, table):
         require_choice(f"key of [{section}]", key, keys)
         most = 2 if key == "relationship" else 1
-        require(_is_number(value) and 0 <= value <= most, f"{section}.{key} must be from 0 to {most}; write 5% as 0.05.")
+        require(
+            _is_number(value) and 0 <= value <= most, f"{section}.{key} must be from 0 to {most}; write 5% as 0.05."
+        )
 
 
 def _read(path: Path) -> Mapping[str, Any]:
@@ -86,7 +88,9 @@ def _read(path: Path) -> Mapping[str, Any]:
     return document
 
 
-def load_settings(config: Config, floors: Mapping[str, float] | None = None, **flags: Any) -> tuple[Settings, str | None]:
+def load_settings(
+    config: Config, floors: Mapping[str, float] | None = None, **flags: Any
+) -> tuple[Settings, str | None]:
     """The settings with the flags laid over them, and the file that they came from."""
     if config is None:
         config = next((path for path in map(Path, ("simaudit.toml", "pyproject.toml")) if path.is_file()), {})
@@ -98,7 +102,9 @@ def load_settings(config: Config, floors: Mapping[str, float] | None = None, **f
     except SimauditError as error:
         raise SimauditError(f"{origin or 'config'}: {error}") from None
     # A floor given as a flag also wins over the file's floors for single columns.
-    columns = {name: {k: v for k, v in own.items() if k not in (floors or {})} for name, own in settings.columns.items()}
+    columns = {
+        name: {k: v for k, v in own.items() if k not in (floors or {})} for name, own in settings.columns.items()
+    }
     overrides = {name: value for name, value in flags.items() if value is not None}
     settings = replace(settings, floors={**settings.floors, **(floors or {})}, columns=columns, **overrides)
     return settings, origin if given else None

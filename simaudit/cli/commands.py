@@ -72,7 +72,9 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _before_any_command(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
 ) -> None:
     pass
 
@@ -92,7 +94,9 @@ def audit(data: Data, **options: Any) -> Any:
 
 @command("drift", o.DRIFT, o.GATE, o.SEED, is_gate=True)
 def drift(
-    reference: Annotated[str, typer.Argument(metavar="REFERENCE", help="The table or baseline that is known to be good.")],
+    reference: Annotated[
+        str, typer.Argument(metavar="REFERENCE", help="The table or baseline that is known to be good.")
+    ],
     current: Annotated[str, typer.Argument(metavar="CURRENT", help=_TABLE)],
     **options: Any,
 ) -> Any:
@@ -139,7 +143,12 @@ def duplicates(data: Data, other: Other = None, **options: Any) -> Any:
     return simaudit.find_duplicates(data, other, **options)
 
 
-@command("outliers", o.REFERENCE, [o.option("top", int, None, "List this many of the worst rows, flagged or not.", metavar="K")], o.SEED)
+@command(
+    "outliers",
+    o.REFERENCE,
+    [o.option("top", int, None, "List this many of the worst rows, flagged or not.", metavar="K")],
+    o.SEED,
+)
 def outliers(data: Data, **options: Any) -> Any:
     """Which rows resemble no others, and why?
 

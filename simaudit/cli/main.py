@@ -45,7 +45,10 @@ def exit_code(arguments: list[str] | None = None) -> int:
     except BaseException as error:  # a crash must never look like a failed check
         if os.environ.get("SIMAUDIT_DEBUG"):
             traceback.print_exc()
-        message = f"Unexpected {type(error).__name__}: {error}. This is a bug; set SIMAUDIT_DEBUG=1 for a traceback to report."
+        message = (
+            f"Unexpected {type(error).__name__}: {error}. "
+            "This is a bug; set SIMAUDIT_DEBUG=1 for a traceback to report."
+        )
     else:
         return 0
     with suppress(OSError):

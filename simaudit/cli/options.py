@@ -12,7 +12,8 @@ Group = list[inspect.Parameter]
 
 def option(name: str, kind: Any, default: Any, text: str, *flags: str, **details: Any) -> inspect.Parameter:
     declared = typer.Option(*(flags or ["--" + name.replace("_", "-")]), help=text, **details)
-    annotation = Annotated[kind | None if default is None else kind, declared]
+    kind = kind | None if default is None else kind
+    annotation: Any = Annotated[kind, declared]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
@@ -23,7 +24,9 @@ def choice(name: str, default: str, text: str, choices: list[str]) -> inspect.Pa
 
 def metric(default: str) -> Group:
     text = f"{', '.join(MEASURES)}.  [default: {default}]"
-    return [option("metric", list[str], None, text, "--metric", "-m", metavar="NAME", autocompletion=lambda: list(MEASURES))]
+    return [
+        option("metric", list[str], None, text, "--metric", "-m", metavar="NAME", autocompletion=lambda: list(MEASURES))
+    ]
 
 
 def output(text: str) -> Group:
@@ -39,7 +42,9 @@ SCALING = [
 ]
 SEED = [option("seed", int, 0, "Seed for everything that is sampled.", metavar="N")]
 ESTIMATES = [
-    option("tolerance", float, 0.001, "sample: half the width of the 95% interval; relative for distances.", metavar="X"),
+    option(
+        "tolerance", float, 0.001, "sample: half the width of the 95% interval; relative for distances.", metavar="X"
+    ),
     choice("bp_input", "similarity", "bp: what the network is fed.", ["similarity", "values"]),
     option("train_share", float, 0.1, "bp: share of rows to train on.", metavar="X"),
     option("hidden", int, 10, "bp: size of the hidden layer.", metavar="N"),
@@ -84,7 +89,13 @@ PRINTING = [
         metavar="NAME",
         autocompletion=lambda: ["table", "json", "csv", "markdown", "html", "junit", "prometheus"],
     ),
-    option("report", list[str], None, "Also write the report here; the extension picks the format. Repeatable.", metavar="FILE"),
+    option(
+        "report",
+        list[str],
+        None,
+        "Also write the report here; the extension picks the format. Repeatable.",
+        metavar="FILE",
+    ),
     option("quiet", bool, False, "Print only failures, warnings and checks that could not run.", "--quiet", "-q"),
     option("strict", bool, False, "Exit 1 on anything that --quiet would print."),
     option("verbose", bool, False, "Show how the input was read, and every column.", "--verbose", "-v"),

@@ -50,7 +50,9 @@ class Session:
                 from rich.console import Console
                 from rich.progress import Progress
 
-                bars.append(stack.enter_context(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)))
+                bars.append(
+                    stack.enter_context(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False))
+                )
                 bars[0].add_task("", total=1)
             from rich.markup import escape
 

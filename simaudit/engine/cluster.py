@@ -40,7 +40,9 @@ def cluster_runner(address: str) -> Iterator[Runner]:
     try:
         versions = client.get_versions(packages=["simaudit"])["workers"]
         found = {worker["packages"].get("simaudit") for worker in versions.values()}
-        require(found <= {__version__}, f"Every worker needs simaudit {__version__}. Install it there and restart them.")
+        require(
+            found <= {__version__}, f"Every worker needs simaudit {__version__}. Install it there and restart them."
+        )
         yield partial(_run, client, address)
     except (OSError, KilledWorker, *_cancellations()) as error:
         raise SimauditError(f"The cluster at {address} failed ({type(error).__name__}). Check its logs.") from None

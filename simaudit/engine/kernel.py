@@ -175,7 +175,8 @@ def _packed(block: Rows) -> tuple[np.ndarray, ...]:
 
 def _run(a: Rows, b: Rows, triangle: bool, out: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     first, second = _packed(a), _packed(b)
-    cell, code, real = first[0].dtype.type, first[1].dtype.type, type(a.constants[0])
+    types: list[Any] = [first[0].dtype.type, first[1].dtype.type, type(a.constants[0])]
+    cell, code, real = types
     with _building:
         tile = _kernel(a.fold, cell, None if a.codes is None else code, real)
     strips = _aligned(_STRIP * PANEL, cell), _aligned(_STRIP * PANEL, code)

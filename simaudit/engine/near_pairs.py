@@ -51,7 +51,11 @@ def _pair_count(sizes: np.ndarray) -> float:
 
 
 def near_pairs(
-    columns: Sequence[np.ndarray], reaches: Sequence[float], rows: np.ndarray, keys: np.ndarray, split: int | None = None
+    columns: Sequence[np.ndarray],
+    reaches: Sequence[float],
+    rows: np.ndarray,
+    keys: np.ndarray,
+    split: int | None = None,
 ) -> np.ndarray:
     """The near pairs among `rows` with equal `keys`, as (earlier, later), sorted by the later and then the earlier.
 
@@ -64,7 +68,9 @@ def near_pairs(
             break
         cells, close = _cells(values[rows], reach)
         base = mixed(keys + np.uint64(1))
-        finer = _in_company(np.append(rows, rows[close]), np.append(base + cells, (base + cells + np.uint64(1))[close]), split)
+        finer = _in_company(
+            np.append(rows, rows[close]), np.append(base + cells, (base + cells + np.uint64(1))[close]), split
+        )
         if _pair_count(finer[2]) < _pair_count(sizes) and len(finer[0]) <= budget:
             rows, keys, sizes = finer
     if _pair_count(sizes) > MOST_CANDIDATES:

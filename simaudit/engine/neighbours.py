@@ -29,7 +29,9 @@ class Pool:
 
     def _nearest(self, points: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         count, rows = self.count, np.arange(len(points))
-        keys = np.column_stack((points, np.ones(len(points)))) @ self._right  # squared distances, less the point's square
+        keys = (
+            np.column_stack((points, np.ones(len(points)))) @ self._right
+        )  # squared distances, less the point's square
         keys[rows[own >= 0], own[own >= 0]] = np.inf
         groups = np.argpartition(keys.reshape(len(points), self._depth, self._groups).min(axis=1), count - 1)[:, :count]
         places = (groups[:, None, :] + (np.arange(self._depth) * self._groups)[:, None]).reshape(len(points), -1)

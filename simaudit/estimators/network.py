@@ -27,7 +27,12 @@ class Training:
 
 def _layers(weights: np.ndarray, hidden: int) -> tuple[np.ndarray, ...]:
     """Views of one flat vector, which lets Adam update all layers in one step."""
-    return weights[: -2 * hidden - 1].reshape(-1, hidden), weights[-2 * hidden - 1 : -hidden - 1], weights[-hidden - 1 : -1], weights[-1:]
+    return (
+        weights[: -2 * hidden - 1].reshape(-1, hidden),
+        weights[-2 * hidden - 1 : -hidden - 1],
+        weights[-hidden - 1 : -1],
+        weights[-1:],
+    )
 
 
 def _forward(layers: tuple[np.ndarray, ...], inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -66,7 +71,9 @@ def train(
             step += 1
             momentum += 0.1 * (gradient - momentum)
             energy += 0.001 * (gradient * gradient - energy)
-            weights -= how.learning_rate * np.sqrt(1 - 0.999**step) / (1 - 0.9**step) * momentum / (np.sqrt(energy) + 1e-8)
+            weights -= (
+                how.learning_rate * np.sqrt(1 - 0.999**step) / (1 - 0.9**step) * momentum / (np.sqrt(energy) + 1e-8)
+            )
             squared_error += error @ error * len(wanted) ** 2
         held_error = np.mean((_forward(layers, x_held)[1] - y_held) ** 2)
         if held_error < best_error:

@@ -44,7 +44,9 @@ def sample(space: Space, seed: int, tolerance: float, population: int | None = N
         values = evaluate(first, _others(random, first, count))
         return values.mean(), values.var()
 
-    between_rows = _row_sampling_variance(evaluate, count, batch, seed) * (1 - count / (population or count)) if population else 0
+    between_rows = (
+        _row_sampling_variance(evaluate, count, batch, seed) * (1 - count / (population or count)) if population else 0
+    )
     moments: list[tuple[float, float]] = []
     wanted = FEWEST_PAIRS
     while True:

@@ -80,9 +80,7 @@ MEASURES = {
     for measure in (
         _COS,
         _similarity("cot1", "cot(π/4 + π/4 · max d)", "0 to 1", cotangent.encode_cot1, domain=UNIT, takes_text=True),
-        _similarity(
-            "cot2", "cot(π/4 + π/4 · Σd / k)", "0 to 1", cotangent.encode_cot2, domain=UNIT, takes_text=True
-        ),
+        _similarity("cot2", "cot(π/4 + π/4 · Σd / k)", "0 to 1", cotangent.encode_cot2, domain=UNIT, takes_text=True),
         _similarity(
             "smc",
             "matching columns / all columns",
@@ -95,19 +93,25 @@ MEASURES = {
         _similarity(
             "jaccard", "ones in both / ones in either", "0 to 1", binary.encode_jaccard, domain=BINARY, scaled=False
         ),
-        _similarity(
-            "tanimoto", "a·b / (‖a‖² + ‖b‖² - a·b)", "-1/3 to 1", angles.encode_tanimoto, domain=MODERATE
-        ),
+        _similarity("tanimoto", "a·b / (‖a‖² + ‖b‖² - a·b)", "-1/3 to 1", angles.encode_tanimoto, domain=MODERATE),
         replace(_COS, name="pearson", formula="cos, less each row's mean", transform=angles.without_row_means),
         replace(
-            _COS, name="adjusted-cos", formula="cos, less each column's mean", transform=angles.without_column_means, needs_table=True
+            _COS,
+            name="adjusted-cos",
+            formula="cos, less each column's mean",
+            transform=angles.without_column_means,
+            needs_table=True,
         ),
         _distance("manhattan", "Σd", distances.encode_manhattan, closed_sums=distances.manhattan_sums),
         _distance("euclidean", "√Σd²", distances.encode_euclidean),
         _distance("chebyshev", "max d", distances.encode_chebyshev),
         _distance("minkowski", "(Σd^p)^(1/p)", distances.encode_minkowski),
         _distance(
-            "mahalanobis", "√((a-b)ᵀ S⁻¹ (a-b))", distances.encode_euclidean, transform=distances.whitened, needs_table=True
+            "mahalanobis",
+            "√((a-b)ᵀ S⁻¹ (a-b))",
+            distances.encode_euclidean,
+            transform=distances.whitened,
+            needs_table=True,
         ),
         _distance(
             "sqeuclidean",

@@ -92,7 +92,9 @@ def encode_cot2(values: np.ndarray, how: Encoding) -> Rows:
         cells = _on_grid(values, grid, np.uint32)
         start = -cells.sum(axis=0, dtype=np.uint32)
         cells *= 2
-        return Rows(Fold(larger, np.add, of_mean), cells, _constants(np.float32, grid, untied), True, codes, start=start)
+        return Rows(
+            Fold(larger, np.add, of_mean), cells, _constants(np.float32, grid, untied), True, codes, start=start
+        )
     fold = Fold(capped_gap if how.has_text else gap, np.add, of_mean)
     cells = _on_grid(values, _FINE_GRID, np.float64)
     return Rows(fold, cells, _constants(np.float64, _FINE_GRID, untied), how.compiled, codes)

@@ -28,7 +28,10 @@ def alarms(result: Result) -> list[str]:
 def repeats_phrase(result: DuplicatesResult) -> str:
     if result.other:
         leaked = counted(result.exact_repeats + result.near_repeats, "row")
-        return f"{result.other.name} has {leaked} from {result.input.name}: {result.exact_repeats:,} exact, {result.near_repeats:,} near"
+        return (
+            f"{result.other.name} has {leaked} from {result.input.name}: {result.exact_repeats:,} exact, "
+            f"{result.near_repeats:,} near"
+        )
     return (
         f"{result.input.name} has {counted(result.exact_repeats, 'exact repeat')} and "
         f"{counted(result.near_repeats, 'near repeat')}, in {counted(len(result.groups), 'group')}"

@@ -10,7 +10,9 @@ from simaudit.writers.cells import printable
 
 def render(result: Gate) -> str:
     suites = ElementTree.Element("testsuites")
-    suite = ElementTree.SubElement(suites, "testsuite", name=printable(f"simaudit {result.command} {result.input.name}"))
+    suite = ElementTree.SubElement(
+        suites, "testsuite", name=printable(f"simaudit {result.command} {result.input.name}")
+    )
     names, outcomes = Counter[str](), Counter[str]()
 
     def add(name: str, outcome: str = "", message: str = "") -> None:
@@ -20,11 +22,15 @@ def render(result: Gate) -> str:
         unique = name if names[name] == 1 else f"{name} #{names[name]}"
         case = ElementTree.SubElement(suite, "testcase", classname=f"simaudit.{result.command}", name=unique)
         if outcome:
-            ElementTree.SubElement(case, outcome, {} if outcome == "system-out" else {"message": message}).text = message
+            ElementTree.SubElement(
+                case, outcome, {} if outcome == "system-out" else {"message": message}
+            ).text = message
 
     for finding in result.findings:
         name = finding.check + (f" [{columns_of(finding)}]" if finding.columns else "")
-        add(name, "failure" if finding.severity == FAIL else "system-out", f"{finding.severity} {finding_line(finding)}")
+        add(
+            name, "failure" if finding.severity == FAIL else "system-out", f"{finding.severity} {finding_line(finding)}"
+        )
     for entry in result.not_run:
         add(entry.check, "skipped", f"Could not run: {entry.reason}.")
     mentioned = {item.check for items in (result.findings, result.not_run) for item in items}

@@ -35,7 +35,10 @@ def _block(block: Block) -> str:
         return _grid(histogram_grid(block))
     if isinstance(block, Heat) and block.in_text:
         heat = block.map
-        rows = [(label, *(f"{value:.4f}" for value in row)) for label, row in zip(heat.labels, heat.values.tolist(), strict=True)]
+        rows = [
+            (label, *(f"{value:.4f}" for value in row))
+            for label, row in zip(heat.labels, heat.values.tolist(), strict=True)
+        ]
         return _grid(Grid(heat.title, ("", *heat.column_labels), rows, 1))
     return ""
 

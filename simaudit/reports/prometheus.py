@@ -16,7 +16,7 @@ def _label(name: str, value: str) -> str:
 
 
 def render(result: Gate) -> str:
-    lines = []
+    lines: list[str] = []
 
     def gauge(name: str, meaning: str, labels: tuple[str, ...], series: Series) -> None:
         if series:
@@ -37,7 +37,14 @@ def render(result: Gate) -> str:
     gauge("input_warnings", "Warnings about reading the input.", (), {(): len(result.warnings)})
     by_check: Series = {(check, level): counts[check, level] for check in result.checks for level in (FAIL, WARN)}
     gauge("findings", "Findings of each check.", ("check", "severity"), by_check)
-    gauge("check_ran", "0 if the check could not run.", ("check",), {(c,): int(c not in not_run) for c in result.checks})
+    gauge(
+        "check_ran", "0 if the check could not run.", ("check",), {(c,): int(c not in not_run) for c in result.checks}
+    )
     gauge("effect", "The size of each finding.", ("check", "severity", "columns"), effects)
-    gauge("similarity", "The table's mean value of each metric.", ("metric",), {(v.metric,): v.value for v in getattr(result, "results", ())})
+    gauge(
+        "similarity",
+        "The table's mean value of each metric.",
+        ("metric",),
+        {(v.metric,): v.value for v in getattr(result, "results", ())},
+    )
     return "\n".join(lines) + "\n"

@@ -30,7 +30,10 @@ def _records(result: r.Result) -> Records:
             return (*names, "low", "high"), ((*row, *interval) for row, interval in zip(values, intervals, strict=True))
         case r.Gate():
             names, findings = _fields(result.findings, "check", "severity", "columns", "effect", "p_value", "message")
-            return names, (*findings, *((entry.check, "not run", (), None, None, entry.reason) for entry in result.not_run))
+            return names, (
+                *findings,
+                *((entry.check, "not run", (), None, None, entry.reason) for entry in result.not_run),
+            )
         case r.DuplicatesResult():
             return ("group", "row", "similarity", "exact", "source_row"), (
                 (number, row, group.similarity, group.exact, group.source_row)

@@ -82,17 +82,26 @@ def _grid(grid: Grid) -> Iterator[RenderableType]:
 
 def _heat(heat: HeatMap, in_colour: bool, width: int) -> Iterator[RenderableType]:
     margin = min(20, max(map(len, heat.labels)))
-    figures = [[f"{v:.3f}" if abs(v) < 100 else f"{v:.3g}" for v in row] for row in heat.values[:_TALLEST_MAP, :16].tolist()]
+    figures = [
+        [f"{v:.3f}" if abs(v) < 100 else f"{v:.3g}" for v in row] for row in heat.values[:_TALLEST_MAP, :16].tolist()
+    ]
     cell = max(len(figure) for row in figures for figure in row)
     room = (width - margin) // len(heat.column_labels) - 2
     if len(heat.labels) <= _TALLEST_MAP and len(heat.column_labels) <= 16 and cell <= room:
-        table = _table(["", *(shortened(label, room) for label in heat.column_labels)], [False] + [True] * len(heat.column_labels))
+        table = _table(
+            ["", *(shortened(label, room) for label in heat.column_labels)], [False] + [True] * len(heat.column_labels)
+        )
         for label, row, shades in zip(heat.labels, figures, levels(heat.values), strict=True):
-            styles = [f"{'black' if shade > 0.55 else 'white'} on {colour}" for shade, colour in zip(shades, colours(shades), strict=True)]
+            styles = [
+                f"{'black' if shade > 0.55 else 'white'} on {colour}"
+                for shade, colour in zip(shades, colours(shades), strict=True)
+            ]
             table.add_row(_text(shortened(label, margin)), *map(Text, row, styles))
         yield table
         return
-    values = pooled([heat.values], heat.values.shape, (_TALLEST_MAP, max(4, min(_TALLEST_MAP, (width - margin - 1) // 2))))
+    values = pooled(
+        [heat.values], heat.values.shape, (_TALLEST_MAP, max(4, min(_TALLEST_MAP, (width - margin - 1) // 2)))
+    )
 
     def squares(shades: np.ndarray) -> Text:
         if in_colour:
@@ -100,9 +109,11 @@ def _heat(heat: HeatMap, in_colour: bool, width: int) -> Iterator[RenderableType
         return Text("".join(2 * _SHADES[round(shade * (len(_SHADES) - 1))] for shade in shades))
 
     for at, shades in enumerate(levels(values)):
-        label = _text(shortened(heat.labels[-(-at * len(heat.labels) // len(values))], margin))
-        label.align("right", margin)
-        yield Text.assemble(label, " ", squares(shades))
-    yield Text.assemble(f"\n{amount(values.min(), 3)} ", squares(np.linspace(0, 1, len(_SHADES))), f" {amount(values.max(), 3)}")
+        name = _text(shortened(heat.labels[-(-at * len(heat.labels) // len(values))], margin))
+        name.align("right", margin)
+        yield Text.assemble(name, " ", squares(shades))
+    yield Text.assemble(
+        f"\n{amount(values.min(), 3)} ", squares(np.linspace(0, 1, len(_SHADES))), f" {amount(values.max(), 3)}"
+    )
     order = f"Across: {shortened(heat.column_labels[0])} to {shortened(heat.column_labels[-1])}, in order."
     yield _text(order + " Each square is the mean of a block of values." * (values.shape != heat.values.shape), "dim")

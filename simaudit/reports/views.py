@@ -34,7 +34,9 @@ def _columns_used(described: r.Input, verbose: bool) -> Iterator[Line]:
     for name, reason in described.skipped.items():
         by_reason[reason].append(shortened(name))
     if by_reason:
-        yield Line("Set aside: " + "; ".join(f"{listing(names, most)} ({why})" for why, names in by_reason.items()) + ".", NOTE)
+        yield Line(
+            "Set aside: " + "; ".join(f"{listing(names, most)} ({why})" for why, names in by_reason.items()) + ".", NOTE
+        )
 
 
 def _value(value: float) -> str:
@@ -67,7 +69,9 @@ def _view(result: r.Result) -> Iterator[Block]:
 def _pairwise(result: r.PairwiseResult) -> Iterator[Block]:
     a, b = [f"row {row}" for row in result.rows] or ("a", "b")
     title = f"Rows {result.rows[0]} and {result.rows[1]} of {result.input.name}" if result.input else "Vectors a and b"
-    yield Grid(title, ("metric", "kind", "value"), [(v.metric, v.direction, _value(v.value)) for v in result.results], 2)
+    yield Grid(
+        title, ("metric", "kind", "value"), [(v.metric, v.direction, _value(v.value)) for v in result.results], 2
+    )
     rows = [(shortened(d.column), _cell(d.a), _cell(d.b), _value(d.difference)) for d in result.differences[:5]]
     yield Grid("Largest differences", ("column", a, b, "difference"), rows, 1) if rows else Line("No column differs.")
 
@@ -77,10 +81,19 @@ def _matrix(result: r.MatrixResult) -> Iterator[Block]:
     between = f"of {result.input.name}" + (f" with those of {result.other.name}" if result.other else "")
     title = f"{result.metric} {result.direction} of the {result.axis} {between}"
     if result.output:
-        size = counted(len(result.pairs), "pair") if result.pairs else f"{len(result.labels):,} × {len(result.column_labels):,} values"
+        size = (
+            counted(len(result.pairs), "pair")
+            if result.pairs
+            else f"{len(result.labels):,} × {len(result.column_labels):,} values"
+        )
         yield Line(f"Wrote {size} to {result.output}: {title}.")
     elif result.pairs is not None:
-        yield Grid(f"Closest pairs by {title}", ("a", "b", result.metric), [(p.a, p.b, _value(p.value)) for p in result.pairs], 2)
+        yield Grid(
+            f"Closest pairs by {title}",
+            ("a", "b", result.metric),
+            [(p.a, p.b, _value(p.value)) for p in result.pairs],
+            2,
+        )
     elif result.values is not None:
         yield Heat(r.HeatMap(title, result.values, result.labels, result.column_labels), in_text=True)
 
@@ -113,14 +126,19 @@ def _comparison(result: r.ComparisonResult) -> Iterator[Block]:
         yield Line(f"The exact method, traverse, is also the fastest for {listing(exact, 16)}: no estimate is needed.")
 
     def error(found: r.ComparedValue) -> str:
-        return "exact" if found.method == "traverse" else "n/a" if found.error_pct is None else f"{found.error_pct:.3f}%"
+        return (
+            "exact" if found.method == "traverse" else "n/a" if found.error_pct is None else f"{found.error_pct:.3f}%"
+        )
 
     def speed(found: r.ComparedValue) -> str:
         return "" if found.speed_up is None else f"{amount(found.speed_up, 3 if found.speed_up >= 1 else 2)}×"
 
     rows = [(f.metric, f.direction, f.method, _value(f.value), error(f)) for f in result.results]
     yield Grid(f"Error on {_shape(result.input)}", ("metric", "kind", "method", "value", "error"), rows, 3)
-    rows = [(f.metric, f.method, _seconds(f.seconds), speed(f), "fastest" * (fastest[f.metric] == f.method)) for f in result.results]
+    rows = [
+        (f.metric, f.method, _seconds(f.seconds), speed(f), "fastest" * (fastest[f.metric] == f.method))
+        for f in result.results
+    ]
     yield Grid("Time, without loading or compiling", ("metric", "method", "time", "speed-up", ""), rows, 2, 4)
     yield Bars("Time", [(f"{f.metric} {f.method}", f.seconds, _seconds(f.seconds)) for f in result.results])
     yield Bars("Error", [(f"{f.metric} {f.method}", f.error_pct or 0, error(f)) for f in result.results])
@@ -138,7 +156,10 @@ def _gate(result: r.Gate, subject: str) -> Iterator[Block]:
     tally = [counted(count, noun) for count, noun in counts if count]
     tally += [f"{counted(len(result.not_run), 'check')} not run"] * bool(result.not_run)
     yield Verdict(*_verdict_word(result), f"{subject}: {', '.join(tally) or 'nothing found'}")
-    rows = [(f.severity, f.check, shortened(columns_of(f), 60), shortened(f.message, 600)) for f in result.findings[:_MOST_ROWS]]
+    rows = [
+        (f.severity, f.check, shortened(columns_of(f), 60), shortened(f.message, 600))
+        for f in result.findings[:_MOST_ROWS]
+    ]
     if rows:
         yield Grid("", ("", "check", "column", "finding"), rows, is_toned=True)
     yield from _more(len(result.findings), _MOST_ROWS, "finding")
@@ -147,8 +168,12 @@ def _gate(result: r.Gate, subject: str) -> Iterator[Block]:
 
 def _drift_details(result: r.DriftResult) -> Iterator[Block]:
     changed = {finding.columns[0] for finding in result.findings if finding.check in ("distribution", "range")}
-    yield Histograms("Distributions", result.distributions, min(8, sum(shown.column in changed for shown in result.distributions)))
-    rows = [(s.metric, _value(s.within_reference), _value(s.within_current), _value(s.between)) for s in result.similarity]
+    yield Histograms(
+        "Distributions", result.distributions, min(8, sum(shown.column in changed for shown in result.distributions))
+    )
+    rows = [
+        (s.metric, _value(s.within_reference), _value(s.within_current), _value(s.between)) for s in result.similarity
+    ]
     if rows:
         yield Grid("Similarity of sampled rows", ("metric", "within reference", "within current", "between"), rows, 1)
     if result.heat_map:
@@ -170,11 +195,28 @@ def _groups(title: str, groups: Sequence[r.DuplicateGroup]) -> Grid:
     is_leak = groups[0].source_row is not None
     rows = []
     for group in groups:
-        named = [f"{row} ({shortened(label, 16)})" if label else row for row, label in zip(group.rows, group.labels or (), strict=False)]
-        differing = [f"{shortened(name)}: {' | '.join(map(_cell, cells[:4]))}" for name, cells in (group.differences or {}).items()]
+        named = [
+            f"{row} ({shortened(label, 16)})" if label else row
+            for row, label in zip(group.rows, group.labels or (), strict=False)
+        ]
+        differing = [
+            f"{shortened(name)}: {' | '.join(map(_cell, cells[:4]))}"
+            for name, cells in (group.differences or {}).items()
+        ]
         match = "exact" if group.exact else _value(group.similarity)
-        rows.append((*[str(group.source_row)] * is_leak, listing(named or group.rows, 4, len(group.rows)), match, listing(differing, 3)))
-    return Grid(title, (*["first table's row"] * is_leak, "second table's rows" if is_leak else "rows", "cot1", "cells that differ"), rows)
+        rows.append(
+            (
+                *[str(group.source_row)] * is_leak,
+                listing(named or group.rows, 4, len(group.rows)),
+                match,
+                listing(differing, 3),
+            )
+        )
+    return Grid(
+        title,
+        (*["first table's row"] * is_leak, "second table's rows" if is_leak else "rows", "cot1", "cells that differ"),
+        rows,
+    )
 
 
 @_view.register
@@ -193,7 +235,9 @@ def _outlier_grid(title: str, outliers: Sequence[r.Outlier]) -> Grid:
         (
             f"{outlier.row}" + (f" ({shortened(outlier.label, 16)})" if outlier.label else ""),
             f"{outlier.score:,.1f}",
-            ", ".join(f"{shortened(odd.column)} {_cell(odd.value)} ({_cell(odd.neighbours)})" for odd in outlier.values),
+            ", ".join(
+                f"{shortened(odd.column)} {_cell(odd.value)} ({_cell(odd.neighbours)})" for odd in outlier.values
+            ),
         )
         for outlier in outliers
     ]
@@ -203,7 +247,10 @@ def _outlier_grid(title: str, outliers: Sequence[r.Outlier]) -> Grid:
 @_view.register
 def _outliers(result: r.OutliersResult) -> Iterator[Block]:
     found = counted(result.flagged, "outlier") if result.flagged else "No outliers"
-    yield Line(f"{found} in {_shape(result.input)}; a score above {result.threshold:.1f} counts.", PLAIN if result.flagged else PASS)
+    yield Line(
+        f"{found} in {_shape(result.input)}; a score above {result.threshold:.1f} counts.",
+        PLAIN if result.flagged else PASS,
+    )
     if result.outliers:
         yield _outlier_grid("", result.outliers[:_MOST_ROWS])
     yield from _more(len(result.outliers), _MOST_ROWS, "row")
@@ -214,11 +261,24 @@ def _profile(result: r.AuditResult) -> Iterator[Block]:
     rows = []
     for column in result.profile[:_MOST_ROWS]:
         shown = drawn.get(column.name)
-        ends = [amount(end) if isinstance(end, float) else str(end)[:10] for end in (column.low, column.high) if end is not None]
+        ends = [
+            amount(end) if isinstance(end, float) else str(end)[:10]
+            for end in (column.low, column.high)
+            if end is not None
+        ]
         values = " … ".join(ends) or (shortened(", ".join(shown.labels), 23) if shown else "")
         missing = percent(round(column.missing / result.input.rows, 5)) if column.missing else ""
         distinct = "" if column.distinct is None else f"{column.distinct:,}"
-        rows.append((shortened(column.name, 24), column.kind, missing, distinct, sparkline(shown.current) if shown else "", values))
+        rows.append(
+            (
+                shortened(column.name, 24),
+                column.kind,
+                missing,
+                distinct,
+                sparkline(shown.current) if shown else "",
+                values,
+            )
+        )
     if rows:
         yield Grid("Columns", ("column", "kind", "missing", "distinct", "histogram", "values"), rows, 2, 4)
     yield from _more(len(result.profile), _MOST_ROWS, "column")
@@ -247,7 +307,9 @@ def _audit(result: r.AuditResult) -> Iterator[Block]:
 @_view.register
 def _metrics(result: r.MetricsResult) -> Iterator[Block]:
     if result.input:
-        yield Grid(f"Suited to {_shape(result.input)}", ("metric", "why"), [(a.metric, a.reason) for a in result.recommended])
+        yield Grid(
+            f"Suited to {_shape(result.input)}", ("metric", "why"), [(a.metric, a.reason) for a in result.recommended]
+        )
     rows = [(m.metric, m.direction, m.range, m.formula) for m in result.metrics]
     yield Grid("Measures", ("metric", "kind", "range", "formula"), rows)
     yield Line("d is |a - b| in each column, k the number of columns that differ, and S the covariance.", NOTE)

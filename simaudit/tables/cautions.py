@@ -38,7 +38,8 @@ def note_cautions(numeric: Numeric, is_minmax: bool, has_cot1: bool, remarks: Re
         apart = 1 - (counts * (counts - 1)).sum() / (len(rows) * (len(rows) - 1))
         if apart > 0.5:
             remarks.note(
-                f"cot1 is 0 for about {percent(round(apart, 2))} of pairs, because they differ in a flag or text column: "
+                f"cot1 is 0 for about {percent(round(apart, 2))} of pairs, "
+                "because they differ in a flag or text column: "
                 f"{listing(numeric.names[at] for at in flags)}. Leave those out with --exclude, or read cot2."
             )
 

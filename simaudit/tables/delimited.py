@@ -40,7 +40,7 @@ class DelimitedSource(GridSource):
             told = _SEPARATOR_LINE.fullmatch(lines[skipped]) if len(lines) > skipped else None
             skipped += told is not None
             lines = lines[skipped:]
-            self.sep = options.sep or (told[1] if told else find_separator(lines[:HEAD_ROWS]))
+            self.sep = options.sep or (told[1] if told else find_separator("".join(lines[:HEAD_ROWS])))
             reader = self._reader(lines)
             records = [(stripped(row), reader.line_num) for row in islice(reader, HEAD_ROWS)]
         if not is_whole and 2 < len(records) < HEAD_ROWS:
@@ -154,7 +154,9 @@ class DelimitedSource(GridSource):
         for at in self.layout.typed & set(range(len(self.names))):
             cells = [row[at] for row in self.sample if at < len(row) and row[at] not in spelling.MISSING_IN_NUMBERS]
             # Ids and codes keep their spelling.
-            is_code = spelling.is_id_name(self.names[at]) or any(cell[0] == "0" and cell[1:2].isdigit() for cell in cells)
+            is_code = spelling.is_id_name(self.names[at]) or any(
+                cell[0] == "0" and cell[1:2].isdigit() for cell in cells
+            )
             if self.style.mark and all(map(plain.match, cells)) and not is_code and self.names[at] not in self.as_text:
                 types[self.names[at]] = pa.float64()
                 integers += [self.names[at]] * all(cell.lstrip("-").isdigit() for cell in cells)
@@ -216,12 +218,12 @@ class DelimitedSource(GridSource):
         def with_odd_rows(table: pa.Table, is_last: bool) -> pa.Table:
             nonlocal seen, kept
             positions: list[int] = []
-            rows, blanks = [], 0
+            rows, blanks = list[list[str]](), 0
             while odd and (is_last or odd[0][0] <= seen + table.num_rows + len(rows) + blanks):
                 number, text = odd.popleft()
                 if "\n" in text and not self._quotes_checked:
                     self._check_quotes()
-                row = next(self._reader(io.StringIO(text, newline="")), [])
+                row: list[str] = next(self._reader(io.StringIO(text, newline="")), [])
                 if self._is_record(row):
                     positions.append(number - seen - blanks - 1 - len(rows))
                     rows.append(self.fitted(row, kept + number - seen - blanks))
@@ -247,7 +249,10 @@ class DelimitedSource(GridSource):
             file.seek(max(0, self.path.stat().st_size - 2))
             if not file.read().rstrip(b"\0").endswith((b"\n", b"\r")):
                 del self.short_rows[last_row]
-                self.remarks.warn(f"{self.name}: the last line ({self.place(last_row)}) is cut off. Check that the file arrived whole.")
+                self.remarks.warn(
+                    f"{self.name}: the last line ({self.place(last_row)}) is cut off. "
+                    "Check that the file arrived whole."
+                )
 
 
 def _holds_line_end(column: pa.ChunkedArray) -> bool:

@@ -10,10 +10,13 @@ from simaudit.errors import SimauditError, require
 from simaudit.tables.limits import LONGEST_LINE
 
 SEPARATORS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Chinese text has its high bytes in pairs. Offered GB18030 regardless, the detector prefers it for "Köln".
+_CHINESE = re.compile(rb"[\xa1-\xfe]{2}")
 _HEAD_BYTES = 2**20
 _HEAD_LINES = 12
-_QUOTED = re.compile(r'"[^"]*"')
+_QUOTED = re.compile(r'(?<![^,;|\s])"(?:[^"]++|"")*+"')
+_TWO_NUMBERS = re.compile(r"(?<!\S)[-+]?\d[\d.eE+-]*\s+[-+]?(?:\d{1,2}|\d{4,}|\d*\.\d[\d.eE+-]*)(?!\S)")
 _NUMBER_WITH_COMMAS = re.compile(r"[-+]?\d+(?:\.\d{3})*,\d+|[-+]?\d{1,3}(?:,\d{3})+(?:\.\d+)?|[-+]?[\d.]+")
 
 
@@ -31,7 +34,8 @@ def read_head(path: Path, name: str, encoding: str | None) -> tuple[str, str, bo
         require(end, f"{name} has a line over the limit of {LONGEST_LINE // 2**20} MiB. Check that it is a table.")
         head = head[: end + (end % 2 if head.startswith(codecs.BOM_UTF16_LE) else 0)]
     if encoding is None:
-        matches = from_bytes(head, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+        candidates = _ENCODINGS + ["gb18030"] * (not head.isascii() and bool(_CHINESE.search(head)))
+        matches = from_bytes(head, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
         # Bytes that are valid UTF-8 are almost never anything else.
         is_utf8 = any("utf_8" in match.could_be_from_charset for match in matches)
         encoding = "utf_8" if is_utf8 else getattr(matches.best(), "encoding", None)
@@ -55,37 +59,39 @@ def _refuse_other_formats(name: str, start: str) -> None:
     )
 
 
-def find_separator(lines: list[str]) -> str:
-    # The middle of the head is clear of titles and footers.
+def find_separator(head: str) -> str:
+    lines = _QUOTED.sub("x", head).splitlines()
     used = [line for line in lines if line.strip()]
+    if not used:
+        return ","
+    # The middle of the head is clear of titles and footers.
     middle = used[len(used) // 3 :][:20] if len(used) > 9 else used
-    bare = [line for line in _QUOTED.sub("x", "".join(middle)).splitlines() if line.strip()]
-    present = [sep for sep in SEPARATORS if sum(sep in line for line in bare) >= len(bare) / 2 > 0]
-    first = _QUOTED.sub("x", used[0]) if used else ""
+    present = [sep for sep in SEPARATORS if sum(sep in line for line in middle) >= len(middle) / 2]
     if not present:
-        in_first = [sep for sep in SEPARATORS if sep in first]  # every row is short
-        aligned = all(len(line.split()) > 1 and re.search(r"(?:^|\s)[-+]?[\d.]+(?:\s|$)", line) for line in bare[1:])
-        is_spaced = aligned and len(bare) > 1 and len({len(line.split()) for line in [first, *bare]}) == 1
-        return in_first[0] if in_first else " " if is_spaced and _has_bare_numbers(bare[1:]) else ","
+        in_first = [sep for sep in SEPARATORS if sep in used[0]]  # most rows are short
+        return in_first[0] if in_first else " " if _is_spaced(middle) else ","
     if present == [","]:
-        # One named column of numbers with commas in them.
-        is_named = "," not in first and not any(map(str.isdigit, first)) and first.strip().count(" ") < 1
-        return ";" if is_named and all(_NUMBER_WITH_COMMAS.fullmatch(line.strip()) for line in bare[1:]) else ","
+        return ";" if _is_one_column_with_commas(lines) else ","
     if len(present) == 1:
         return present[0] if any(present[0] in line for line in used[: len(used) // 3 + 1]) else ","
     # A separator occurs equally often in every line, the header too; a decimal comma seldom does.
-    usual = {sep: max(line.count(sep) for line in bare) for sep in present}
-    steady = [sep for sep in present if all(line.count(sep) == usual[sep] for line in [first, *bare])]
-    if len(steady) == 1:
-        return steady[0]
-    if len(steady) == 2 and steady[0] == ",":
-        return steady[1]
+    steady = [sep for sep in present if len({line.count(sep) for line in [used[0], *middle]}) == 1]
+    if len(steady) == 1 or (len(steady) == 2 and steady[0] == ","):
+        return steady[-1]
     from clevercsv import Detector  # slow to import
 
-    sample = "".join(line[:1000].rstrip("\r\n") + "\n" for line in middle)
+    sample = "".join(line[:1000] + "\n" for line in middle)
     return getattr(Detector().detect(sample, delimiters=present), "delimiter", None) or present[-1]
 
 
-def _has_bare_numbers(lines: list[str]) -> bool:
-    """Two numbers with only space between them, which a phrase, a unit or a thousands group would not have."""
-    return any(re.search(r"\d\s+[-+]?(?:\d{1,2}|\d{4,}|\d*\.\d+)(?:\s|$)", line) for line in lines)
+def _is_one_column_with_commas(lines: list[str]) -> bool:
+    """A name directly above numbers such as 1,5 or 1,234."""
+    below = [line.strip() for line in lines[1:20]]
+    is_name = "," not in lines[0] and bool(lines[0].strip()) and not _NUMBER_WITH_COMMAS.fullmatch(lines[0].strip())
+    return is_name and bool(below[0]) and all(_NUMBER_WITH_COMMAS.fullmatch(line) for line in below if line)
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Equally many fields in each line, and two numbers in a row, unlike a phrase or a thousands group."""
+    is_even = len({len(line.split()) for line in lines}) == 1
+    return is_even and any(_TWO_NUMBERS.search(line) for line in lines)

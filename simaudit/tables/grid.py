@@ -69,7 +69,7 @@ class GridSource(Source):
             self.short_rows[number] = len(row)
             return row + [""] * (width - len(row))
         if any(cell.strip() for cell in row[width:]):
-            if is_footer(stripped(row), self.layout) or not any(map(spelling.digits_of, stripped(row))):
+            if is_footer(stripped(row), self.layout):  # an error after all, unless it turns out to be at the end
                 self.overlong[number] = row
                 return [" ".join(row)] + [""] * (width - 1)
             raise self.too_many_values(row, number)
@@ -130,7 +130,10 @@ class GridSource(Source):
         columns = zip(*(part.columns for part in parts), strict=True)
         return Batch(
             sum(part.rows for part in parts),
-            [pa.chunked_array([chunk for piece in pieces for chunk in piece.chunks], pa.string()) for pieces in columns],
+            [
+                pa.chunked_array([chunk for piece in pieces for chunk in piece.chunks], pa.string())
+                for pieces in columns
+            ],
         )
 
     def without_footer(self, table: pa.Table, rows_before: int = 0) -> pa.Table:

@@ -45,7 +45,7 @@ def read_column(name: str, raw: np.ndarray | pa.Array, rules: CellRules, kind: s
     if isinstance(raw, np.ndarray):
         return _from_numbers(name, raw, rules, kind)
     if pa.types.is_dictionary(raw.type):
-        raw = raw.cast(raw.type.value_type)
+        raw = pc.dictionary_decode(raw)
     held = raw.type
     if pa.types.is_binary(held) or pa.types.is_large_binary(held) or pa.types.is_string_view(held):
         with suppress(pa.ArrowInvalid):  # older writers store text as plain bytes
@@ -113,7 +113,9 @@ def _classify_numbers(
     aside = None
     if kind == ID or (kind is None and spelling.is_id_name(name)):
         aside = ID, "id"
-    elif kind in (None, TIME) and (kind or spelling.is_time_name(name)) and seconds_of_numbers(name, values) is not None:
+    elif (
+        kind in (None, TIME) and (kind or spelling.is_time_name(name)) and seconds_of_numbers(name, values) is not None
+    ):
         aside = TIME, "time"
     elif kind is None and _counts_up(values, high - low):
         aside = ID, "id (counts up by one)"

@@ -13,7 +13,7 @@ Row = Sequence[str]
 
 _LAST_HEADER_ROW = 30
 _TOTALS = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|gesamt|totale|合计|总计|合計):?")
-_PROSE = re.compile(r"[:：©]|^[#*(`-]|\S+ \S+ \S+|^(?i:end\b|\d+ (?:rows?|records?))")
+_REMARK = re.compile(r"[:：©]|^[#*(`-]|(?:\S+ ){5}\S|^(?i:end of\b|\d+ (?:rows?|records?)\b)")
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Layout:
     first_data: int
     width: int
     typed: frozenset[int]  # the columns that hold numbers or dates
+    has_total_rows: bool  # "Total" is one of the table's own categories
+    starts_with_remarks: bool  # the first column's own cells read like footers
 
 
 def filled(row: Row) -> int:
@@ -59,13 +61,15 @@ def find_layout(name: str, rows: Sequence[Row], header: bool | None, starts_here
     below = [rows[index] for index in used if index > start]
     if header is None:
         header = _is_header(name, rows[start], below, typed, start + 1)
+    has_totals = sum(bool(_TOTALS.fullmatch(next(filter(None, row)))) for row in below) > 1
+    has_remarks = 0 not in typed and any(_REMARK.search(row[0]) for row in below[: len(below) // 2])
     if not header:
         usual = statistics.mode(len(row) for row in [rows[start], *below])
-        return Layout(None, start, max(usual, len(rows[start])), typed)
+        return Layout(None, start, max(usual, len(rows[start])), typed, has_totals, has_remarks)
     first_data = start + 1
     if len(below) > 2 and _is_units(below[0], rows[start], typed):
         first_data = next(index for index in used if index > start) + 1
-    return Layout(start, first_data, len(rows[start]), typed)
+    return Layout(start, first_data, len(rows[start]), typed, has_totals, has_remarks)
 
 
 def _first_table_row(rows: Sequence[Row], used: list[int], body: list[Row], typed: frozenset[int]) -> int:
@@ -161,17 +165,20 @@ def _are_numbered_names(row: Row, below: Sequence[Row], typed: frozenset[int]) -
 
 def is_footer(row: Row, layout: Layout) -> bool:
     """Whether a last row is a source note, a row count or a total, and not data."""
-    first = next(cell for cell in row if cell)
+    first, is_short = next(cell for cell in row if cell), len(row) < layout.width
     if _TOTALS.fullmatch(first):
-        return bool(layout.typed) and sum(cell_shape(cell) == "word" for cell in row) == 1
+        is_labelled_sum = bool(layout.typed) and sum(cell_shape(cell) == "word" for cell in row) == 1
+        return is_labelled_sum and not layout.has_total_rows
     if first.startswith("```"):
         return True
-    if not row[0] or _votes(row[1:], frozenset(at - 1 for at in layout.typed))[1] or cell_shape(first) != "word":
+    if not row[0] or cell_shape(first) != "word":
         return False
-    if filled(row) > max(1, layout.width // 2) and not (len(row) < layout.width and layout.typed):
+    is_remark = bool(_REMARK.search(first)) and not layout.starts_with_remarks
+    if is_remark and len(row) != layout.width:
+        return True
+    if filled(row) > max(1, layout.width // 2) or _votes(row, layout.typed)[1]:
         return False
     if layout.width == 1:
-        return 0 in layout.typed and bool(_PROSE.search(first))
-    return (0 in layout.typed and filled(row) == 1) or (
-        bool(_PROSE.search(first)) and (bool(layout.typed) or len(row) < layout.width)
-    )
+        return is_remark and bool(layout.typed)
+    is_sentence = is_short and len(first.split()) > 2 and not layout.starts_with_remarks
+    return (is_remark and bool(layout.typed)) or is_sentence or (0 in layout.typed and filled(row) == 1)

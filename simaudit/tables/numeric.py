@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from simaudit.errors import SimauditError, require
+from simaudit.errors import SimauditError
 from simaudit.phrases import counted, listing
 from simaudit.runtime import each
 from simaudit.tables.numbers import floats
@@ -35,7 +35,9 @@ class Numeric:
     def originals(self) -> list[np.ndarray]:
         """Columns whose values are equal exactly where the file's are."""
         exact = self.long_integers
-        return [exact[name][1] if name in exact else cells for name, cells in zip(self.names, self.columns, strict=True)]
+        return [
+            exact[name][1] if name in exact else cells for name, cells in zip(self.names, self.columns, strict=True)
+        ]
 
     def scaled(self, scale: str) -> np.ndarray:
         """One array row per column. Text codes stay as they are."""

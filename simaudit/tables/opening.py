@@ -59,7 +59,9 @@ def open_source(data: Data | Source, options: ReadOptions, label: str = "the tab
     copies: list[Any] = []
     try:
         if name == "-":
-            require(sys.stdin and not sys.stdin.isatty(), "Nothing is piped to standard input. Name a file instead of -.")
+            require(
+                sys.stdin and not sys.stdin.isatty(), "Nothing is piped to standard input. Name a file instead of -."
+            )
             name, path = "standard input", _copy(sys.stdin.buffer, copies)
         elif not path.exists():
             remedy = "Download it first" if "://" in name else "Check the path"
@@ -87,7 +89,9 @@ def _copy(stream: Any, copies: list[Any], check: Callable[[int], None] | None = 
             copy.write(block)
             copy.flush()
         except OSError as error:
-            raise SimauditError(f"No room for a temporary copy ({error.strerror}). Set TMPDIR to a larger disk.") from None
+            raise SimauditError(
+                f"No room for a temporary copy ({error.strerror}). Set TMPDIR to a larger disk."
+            ) from None
     return Path(copy.name)
 
 

@@ -50,7 +50,9 @@ class ReadOptions:
             object.__setattr__(self, name, tuple(str(item) for item in items))
         if self.sep is not None:
             sep = _SEPARATOR_NAMES.get(self.sep, self.sep)
-            require(len(sep) == 1 and sep.isascii() and sep not in '"\r\n', "--sep takes one ASCII character, or 'tab'.")
+            require(
+                len(sep) == 1 and sep.isascii() and sep not in '"\r\n', "--sep takes one ASCII character, or 'tab'."
+            )
             object.__setattr__(self, "sep", sep)
         require(self.decimal in (None, ".", ","), "--decimal takes '.' or ','.")
         require((self.skip_rows or 0) >= 0, "--skip-rows must be 0 or more.")

@@ -57,7 +57,7 @@ class SheetSource(GridSource):
 
     def _choose_sheet(self, book: CalamineWorkbook) -> tuple[str, list[list]]:
         def cells_of(sheet: str) -> list[list]:
-            return book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            return book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
 
         if (wanted := self.options.sheet) is not None:
             numbered = {str(number): sheet for number, sheet in enumerate(book.sheet_names, 1)}
@@ -75,7 +75,9 @@ class SheetSource(GridSource):
         numeric = {name: sum(isinstance(cell, float | int) for row in used[name][:50] for cell in row) for name in used}
         tables = [name for name in used if numeric[name] > max(numeric.values()) / 10] or list(used)
         require(tables, f"{self.name} is empty. Check the export that wrote it.")
-        require(len(tables) == 1, f"{self.name} has several sheets with data: {listing(tables, 10)}. Pick one with --sheet.")
+        require(
+            len(tables) == 1, f"{self.name} has several sheets with data: {listing(tables, 10)}. Pick one with --sheet."
+        )
         if len(used) > 1:
             self.remarks.note(f"{self.name}: read the sheet {tables[0]}; the others hold no table of numbers.")
         return tables[0], used[tables[0]]

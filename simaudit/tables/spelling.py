@@ -33,12 +33,15 @@ DRESSED_NUMBER = (
 # Digits that can only be read with this decimal mark.
 SHOWS_MARK = {
     mark: rf"^(?:0?|[0-9]{{4,}})[{mark}][0-9]+$|^[0-9 '’]+[{mark}](?:[0-9]{{1,2}}|[0-9]{{4,}})$"
-    rf"|^[0-9]{{1,3}}(?:[{group} '’][0-9]{{2,3}})+[{mark}][0-9]+$|^[0-9]{{1,3}}(?:[{group}][0-9]{{2,3}})+[{group}][0-9]{{3}}$"
+    rf"|^[0-9]{{1,3}}(?:[{group} '’][0-9]{{2,3}})+[{mark}][0-9]+$"
+    rf"|^[0-9]{{1,3}}(?:[{group}][0-9]{{2,3}})+[{group}][0-9]{{3}}$"
     for mark, group in (".,", ",.")
 }
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|gmt|[a-z]{1,2}[sde]t|[-+][0-9:]{2,5}))?"
+_CLOCK = (
+    r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|gmt|[a-z]{1,2}[sde]t|[-+][0-9:]{2,5}))?"
+)
 _DATES = (
     r"[0-9]{4}[-/.][01]?[0-9][-/.][0-3]?[0-9]",
     r"[0-3]?[0-9][-/.][0-3]?[0-9][-/.][0-9]{4}",
@@ -56,8 +59,8 @@ _words = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\d_]+")
 _ID_OWNERS = "user|customer|cust|client|order|product|item|account|session|row|record|passenger|patient|employee|movie"
 _glued_id = re.compile(rf"(?:{_ID_OWNERS}|transaction|device|object|store|student|event|member|invoice)id")
 _unnamed = re.compile(r"(?:Unnamed: 0(?:\.\d+)?)?")
-_DATE_WORDS = {"date", "day", "datum", "fecha", "dob", "日期"}
-_TIME_WORDS = _DATE_WORDS | {"time", "timestamp", "datetime", "ts", "dt", "epoch", "created", "updated", "modified"}
+_DATE_WORDS = {"date", "day", "datum", "fecha", "dob", "日期", "at", "timestamp", "datetime", "created", "updated"}
+_TIME_WORDS = {"date", "time", "timestamp", "datetime", "ts", "dt", "epoch", "created", "updated", "modified"}
 
 
 def cell_shape(cell: str) -> str:
@@ -94,9 +97,12 @@ def is_id_name(name: str) -> bool:
 @lru_cache(maxsize=2**16)
 def is_time_name(name: str) -> bool:
     words = _name_words(name)
-    return bool(words) and (not _TIME_WORDS.isdisjoint(words) or words[-1] == "at" or is_date_name(name))
+    return is_date_name(name) or ("per" not in words and not _TIME_WORDS.isdisjoint(words))
 
 
 def is_date_name(name: str) -> bool:
+    """A name that means a moment. "time" alone can as well be a duration."""
     words = _name_words(name)
-    return bool(words) and (words[-1] in _DATE_WORDS or words[0] == "date" or words[-1].endswith("date"))
+    if not words or "per" in words or words[-1] in ("update", "candidate", "mandate"):
+        return False
+    return words[-1] in _DATE_WORDS or words[0] == "date" or words[-1].endswith("date")

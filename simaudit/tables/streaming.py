@@ -43,7 +43,7 @@ class NumericStream:
     def _widen(self, column: Column) -> None:
         known, new = self.extents.get(column.name, column.extent), column.extent
         self.extents[column.name] = Extent(min(known.low, new.low), max(known.high, new.high), True)
-        self._present[column.name] += len(column) - (0 if new.is_complete else np.count_nonzero(column.missing))
+        self._present[column.name] += len(column) - (0 if new.is_complete else int(column.missing.sum()))
 
     def _batches(self, gaps: MissingValues) -> Iterator[tuple[Table, list[Column], np.ndarray | None]]:
         before = 0
@@ -89,7 +89,7 @@ class NumericStream:
         for table, _, _ in self._batches(MissingValues(self.policy)):
             for name, (low, high) in brackets.items():
                 cells = table.by_name[name].cells
-                below[name] += np.count_nonzero(cells < low)
+                below[name] += int(np.count_nonzero(cells < low))
                 inside[name].append(np.unique(cells[(cells >= low) & (cells <= high)], return_counts=True))
         for name, parts in inside.items():
             values, counts = (np.concatenate(part) for part in zip(*parts, strict=True))

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -73,7 +73,7 @@ class Column:
 
     name: str
     kind: str
-    cells: np.ndarray | pa.Array
+    cells: Any
     reason: str = ""  # why a column of this kind is set aside
     verbatim: pa.Array | None = None  # the cells as given, where reading them made different ones equal
     unreadable: Tally = field(default_factory=Tally)
@@ -154,7 +154,10 @@ def stack_arrays(arrays: Sequence[pa.Array]) -> pa.Array:
     types = {array.type for array in arrays if array.null_count < len(array)} or {pa.null()}
     shared = types.pop() if len(types) == 1 else pa.large_string()
     return pa.concat_arrays(
-        [pa.nulls(len(array), shared) if array.null_count == len(array) else whole(array.cast(shared)) for array in arrays]
+        [
+            pa.nulls(len(array), shared) if array.null_count == len(array) else whole(array.cast(shared))
+            for array in arrays
+        ]
     )
 
 

@@ -1,7 +1,7 @@
 """Inputs whose columns come with types: Parquet and DataFrames."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -117,13 +117,11 @@ def _cells(series: pd.Series) -> np.ndarray | pa.Array:
     if _is_plain_number(series.dtype):
         return series.to_numpy()
     if isinstance(series.dtype, pd.SparseDtype):
-        return _cells(series.sparse.to_dense())
+        return _cells(pd.Series(np.asarray(series)))
     if isinstance(series.dtype, pd.PeriodDtype):
         return _cells(series.dt.to_timestamp())
-    try:
-        cells = pa.array(series, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):  # numbers mixed with words, as pandas reads a stray one
-        cells = None
-    if cells is None or isinstance(series.dtype, pd.CategoricalDtype) and pa.types.is_nested(cells.type.value_type):
-        return pa.array(series.astype(object).map(str, na_action="ignore"), pa.large_string(), from_pandas=True)
-    return cells
+    if not isinstance(getattr(series.dtype, "categories", series).dtype, pd.IntervalDtype):
+        with suppress(pa.ArrowException, OverflowError, TypeError):
+            return pa.array(series, from_pandas=True)
+    # Bins, or numbers mixed with words, as pandas reads a column with a stray one.
+    return pa.array(series.astype(object).map(str, na_action="ignore"), pa.large_string(), from_pandas=True)

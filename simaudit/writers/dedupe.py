@@ -33,4 +33,6 @@ def write_without(source: Source, is_dropped: np.ndarray, path: Path) -> None:
             table = pa.table(source.read().columns, names=source.names)
         write_table(path, [table.filter(~is_dropped)], defuse=False)
     except (pa.ArrowException, ValueError) as error:
-        raise SimauditError(f"{path} cannot hold this table's values unchanged ({error}). Try another format.") from None
+        raise SimauditError(
+            f"{path} cannot hold this table's values unchanged ({error}). Try another format."
+        ) from None

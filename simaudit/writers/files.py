@@ -22,7 +22,9 @@ def _same_file(path: Path, other: object) -> bool:
         return path.is_file() and os.path.samestat(path.stat(), os.fstat(0))
     source = Path(other).expanduser()
     is_inside = source.is_dir() and source.resolve() in path.resolve().parents
-    return is_inside or path.resolve() == source.resolve() or (path.exists() and source.exists() and path.samefile(source))
+    return (
+        is_inside or path.resolve() == source.resolve() or (path.exists() and source.exists() and path.samefile(source))
+    )
 
 
 def check_destination(destination: Destination, suffixes: Collection[str] | None, taken: Iterable[object] = ()) -> Path:
@@ -63,7 +65,9 @@ def replacing(destination: Destination) -> Iterator[BinaryIO]:
         if not is_special:
             draft.replace(path)
     except OSError as error:
-        raise SimauditError(f"Cannot write {destination}: {error.strerror or error}. Check space and permissions.") from None
+        raise SimauditError(
+            f"Cannot write {destination}: {error.strerror or error}. Check space and permissions."
+        ) from None
     finally:
         if not is_special:
             draft.unlink(missing_ok=True)

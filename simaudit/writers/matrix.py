@@ -44,7 +44,9 @@ def pooled(bands: Iterable[np.ndarray], shape: tuple[int, int], most: tuple[int,
     return sums / np.outer(np.bincount(down), np.bincount(across))
 
 
-def write_matrix(path: Path, bands: Iterable[np.ndarray], down: Sequence[str], across: Sequence[str], title: str) -> None:
+def write_matrix(
+    path: Path, bands: Iterable[np.ndarray], down: Sequence[str], across: Sequence[str], title: str
+) -> None:
     shape, suffix = (len(down), len(across)), path.suffix.lower()
     if suffix == ".png":
         _draw(path, pooled(bands, shape, (_PICTURE_CELLS, _PICTURE_CELLS)), down, across, title)
@@ -57,7 +59,9 @@ def write_matrix(path: Path, bands: Iterable[np.ndarray], down: Sequence[str], a
         write_table(path, _labelled(bands, down, across, suffix != ".parquet"), compress=False)
 
 
-def _labelled(bands: Iterable[np.ndarray], down: Sequence[str], across: Sequence[str], is_text: bool) -> Iterable[pa.Table]:
+def _labelled(
+    bands: Iterable[np.ndarray], down: Sequence[str], across: Sequence[str], is_text: bool
+) -> Iterable[pa.Table]:
     done, corner = 0, "label"
     while corner in across:
         corner += "_"

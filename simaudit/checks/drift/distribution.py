@@ -110,14 +110,20 @@ def _of_text(tables: Comparison, name: str) -> Iterator[Signal]:
     if len(labels) > _MANY_CATEGORIES:
         random = np.random.default_rng(tables.seed)
         reshuffled = random.multivariate_hypergeometric(before + after, sizes[1], size=20)
-        distance -= float(np.abs(reshuffled / sizes[1] - (before + after - reshuffled) / sizes[0]).sum(axis=1).mean()) / 2
+        distance -= (
+            float(np.abs(reshuffled / sizes[1] - (before + after - reshuffled) / sizes[0]).sum(axis=1).mean()) / 2
+        )
 
     def counts(at: int) -> tuple[int, int, int, int]:
         return int(before[at]), sizes[0], int(after[at]), sizes[1]
 
     def describe() -> str:
         largest = np.argsort(-moves, kind="stable")[:2]
-        return "Mix changed: " + ", ".join(f"{quoted(labels[at])} {percent(old[at])} → {percent(new[at])}" for at in largest) + "."
+        return (
+            "Mix changed: "
+            + ", ".join(f"{quoted(labels[at])} {percent(old[at])} → {percent(new[at])}" for at in largest)
+            + "."
+        )
 
     yield Signal("distribution", "mix", (name,), distance, partial(chi_square, before, after), tests, describe)
     if np.count_nonzero(after) == 1:

@@ -14,7 +14,7 @@ from simaudit.checks.drift.relationship import relationship
 from simaudit.checks.drift.repeats import matches_by_chance, repeats
 from simaudit.checks.drift.signals import CannotRun, Comparison, Signal
 from simaudit.checks.drift.windows import find_windows, raised_floors
-from simaudit.checks.settings import DRIFT_CHECKS, OFF, Settings
+from simaudit.checks.settings import DRIFT_CHECKS, FLOORS, OFF, Settings
 from simaudit.phrases import counted, listing
 from simaudit.results import FAIL, WARN, Finding, NotRun
 
@@ -54,8 +54,14 @@ class DriftGate:
         of_columns = [signal for name, check in _COLUMN_CHECKS.items() for signal in self._counting(name, check)]
         yield from self._one_for_each_column(of_columns)
         # A column that changed on its own drags its correlations, and the share of chance matches, along with it.
-        culprits = {signal.columns[0] for signal in of_columns if self.settings.severity.get(signal.check, FAIL) == FAIL and not signal.only_warns}
-        yield from self._by_hub([s for s in self._counting("relationship", relationship) if culprits.isdisjoint(s.columns)])
+        culprits = {
+            signal.columns[0]
+            for signal in of_columns
+            if self.settings.severity.get(signal.check, FAIL) == FAIL and not signal.only_warns
+        }
+        yield from self._by_hub(
+            [s for s in self._counting("relationship", relationship) if culprits.isdisjoint(s.columns)]
+        )
         repeated = self._counting("duplicates", repeats)
         if repeated and not (culprits and matches_by_chance(tables.current, tables.current.rows)):
             yield self._finding(repeated[0])
@@ -82,7 +88,11 @@ class DriftGate:
                     counting.append(signal)
         if not counting or not self._windows:
             return counting
-        names = columns or [column for signal in counting for column in signal.columns] or list(self.tables.reference.hashed)
+        names = (
+            columns
+            or [column for signal in counting for column in signal.columns]
+            or list(self.tables.reference.hashed)
+        )
         if name == "relationship":
             check = partial(relationship, pairs=[signal.columns for signal in counting])
         raised = raised_floors(self.tables, self._windows, counting, set(names), check)
@@ -91,16 +101,32 @@ class DriftGate:
 
     def _finding(self, signal: Signal) -> Finding:
         severity = WARN if signal.only_warns else FAIL
-        return Finding(signal.check, severity, signal.columns, signal.effect, signal.p_value, signal.describe(), self._floors[signal])
+        return Finding(
+            signal.check,
+            severity,
+            signal.columns,
+            signal.effect,
+            signal.p_value,
+            signal.describe(),
+            self._floors[signal],
+        )
 
     def _one_for_each_column(self, signals: list[Signal]) -> Iterator[Finding]:
         """Of a check's signals for a column, the one that says it best."""
         best: dict[tuple[str, str], Signal] = {}
-        for signal in sorted(signals, key=lambda s: (s.only_warns, s.test != "constant", s.test not in ("shape", "mix"), -s.effect)):
+        for signal in sorted(
+            signals, key=lambda s: (s.only_warns, s.test != "constant", s.test not in ("shape", "mix"), -s.effect)
+        ):
             best.setdefault((signal.check, signal.columns[0]), signal)
         for (_, column), signal in best.items():
             new = best.get(("range", column))
-            is_same_news = signal.test == "category" and new and signal.effect <= 1.01 * new.effect + 1e-3
+            # New categories change the mix by their own share, which is no second cause.
+            is_same_news = (
+                new
+                and new.test == "new"
+                and signal.check == "distribution"
+                and signal.effect < new.effect + FLOORS["distribution"]
+            )
             if not (is_same_news and "range" not in self.settings.severity):
                 yield self._finding(signal)
 
@@ -113,6 +139,9 @@ class DriftGate:
             finding, advice = self._finding(own[0]), "Check for a flipped sign or misaligned rows."
             if len(own) > 1:
                 partners = [column for signal in own for column in signal.columns if column != hub]
-                advice = f"That of {hub} also changed with {counted(len(own) - 1, 'other column')} ({listing(partners[1:], 3)}). Check {hub} first."
+                advice = (
+                    f"That of {hub} also changed with {counted(len(own) - 1, 'other column')} "
+                    f"({listing(partners[1:], 3)}). Check {hub} first."
+                )
                 finding = replace(finding, columns=(hub, *partners))
             yield replace(finding, message=f"{finding.message} {advice}")

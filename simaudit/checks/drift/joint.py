@@ -35,7 +35,9 @@ def _drawn(tables: Comparison, width: int, most: int) -> list[np.ndarray]:
 
 def _pooled(tables: Comparison, name: str, drawn: list[np.ndarray]) -> Column:
     if tables.reference.columns[name].kind == NUMBER:
-        return Column(name, NUMBER, np.concatenate([side[rows] for side, rows in zip(tables.values(name), drawn, strict=True)]))
+        return Column(
+            name, NUMBER, np.concatenate([side[rows] for side, rows in zip(tables.values(name), drawn, strict=True)])
+        )
     sides = tables.reference, tables.current
     return stack_columns([side.sample.by_name[name].take(rows) for side, rows in zip(sides, drawn, strict=True)])
 
@@ -103,7 +105,8 @@ def joint(tables: Comparison, names: Sequence[str]) -> Iterator[Signal]:
         matrix -= matrix.mean()  # keeps float32 sums accurate, and leaves the excess as it is
         np.fill_diagonal(matrix, 0)
         message = (
-            f"Rows are more alike within each table than between them ({metric}), though no one column accounts for it. "
+            f"Rows are more alike within each table than between them ({metric}), "
+            "though no one column accounts for it. "
             f"Look for a small shift in many columns, most in {moved}, or a changed combination."
         )
         yield Signal(
@@ -130,6 +133,13 @@ def likeness(tables: Comparison) -> tuple[tuple[TableLikeness, ...], HeatMap | N
         matrix = _similarities(metric, values)
         found.append(TableLikeness(metric, *(float(mean[0]) for mean in _means(matrix - np.eye(len(matrix)), members))))
     shown = min(24, *map(len, drawn))
-    rows = np.concatenate([start + np.arange(shown) * len(side) // shown for start, side in zip((0, len(drawn[0])), drawn, strict=True)])
+    rows = np.concatenate(
+        [start + np.arange(shown) * len(side) // shown for start, side in zip((0, len(drawn[0])), drawn, strict=True)]
+    )
     labels = ("reference",) * shown + ("current",) * shown
-    return tuple(found), HeatMap(f"{metric} of sampled rows: the reference's, then the current table's", matrix[np.ix_(rows, rows)], labels, labels)
+    return tuple(found), HeatMap(
+        f"{metric} of sampled rows: the reference's, then the current table's",
+        matrix[np.ix_(rows, rows)],
+        labels,
+        labels,
+    )

@@ -11,6 +11,9 @@ from simaudit.checks.drift.signals import CannotRun, Comparison, Signal
 from simaudit.checks.statistics import chernoff, fisher_rise
 from simaudit.phrases import amount, listing, percent, quoted
 
+_FEWEST_FOR_A_TAIL = 30
+_WILD = 5  # times the reference's own reach
+
 
 def ranges(tables: Comparison) -> Iterator[Signal]:
     if not tables.width:
@@ -44,8 +47,10 @@ def _far_values(tables: Comparison, name: str) -> Iterator[Signal]:
     yield signal
     # A handful of values proves nothing by count alone. Yet under any tail lighter than a Pareto law of
     # index 1/2, k values lie r times beyond the rest with a chance of r^(-k/2). That assumption earns a warning.
+    if len(before) < _FEWEST_FOR_A_TAIL or before[len(before) // 4] == before[3 * len(before) // 4]:
+        return
     with np.errstate(over="ignore"):
-        beyond = np.abs(far - middle) / (max(reach) if high > low else np.inf)
+        beyond = np.abs(far - middle) / (_WILD * max(reach))
     log_chance = -0.5 * float(np.log(np.clip(beyond, 1, 1e300)).sum())
     yield replace(signal, test="wild", test_p=lambda: p_value() * math.exp(log_chance), only_warns=True)
 
@@ -62,7 +67,10 @@ def _new_categories(tables: Comparison, name: str) -> Iterator[Signal]:
 
     def describe() -> str:
         commonest = (quoted(labels[at]) for at in new[np.argsort(-after[new], kind="stable")][:3])
-        return f"{percent(found / rows)} of values are categories that the reference never had: {listing(commonest, 3, len(new))}."
+        return (
+            f"{percent(found / rows)} of values are categories that the reference never had: "
+            f"{listing(commonest, 3, len(new))}."
+        )
 
     p_value = partial(chernoff, pooled, log_chances, found)
     yield Signal("range", "new", (name,), (found - by_chance) / rows, p_value, tables.width, describe, "categories")

@@ -39,7 +39,9 @@ def relationship(tables: Comparison, pairs: Sequence[tuple[str, ...]] | None = N
             noise = np.maximum(1 - np.square((before + after) / 2), 0.05)
             surprise = np.triu(np.nan_to_num(change * np.sqrt(weight) / noise), 1).ravel()
         likely = np.flatnonzero(surprise > 2.5)
-        likely = likely[np.argsort(-change.ravel()[likely] * np.minimum(surprise[likely], 6), kind="stable")[:_PAIRS_TESTED]]
+        likely = likely[
+            np.argsort(-change.ravel()[likely] * np.minimum(surprise[likely], 6), kind="stable")[:_PAIRS_TESTED]
+        ]
         chosen = [divmod(int(at), len(names)) for at in likely]
     else:
         position = {name: at for at, name in enumerate(names)}
@@ -53,7 +55,13 @@ def relationship(tables: Comparison, pairs: Sequence[tuple[str, ...]] | None = N
                 float(change[i, j]),
                 partial(_p_value, sides[0][[i, j]], sides[1][[i, j]], (before[i, j] + after[i, j]) / 2),
                 len(names) * (len(names) - 1) / 2,
-                partial("Rank correlation of {} and {}: {:+.2f} → {:+.2f}.".format, names[i], names[j], before[i, j], after[i, j]),
+                partial(
+                    "Rank correlation of {} and {}: {:+.2f} → {:+.2f}.".format,
+                    names[i],
+                    names[j],
+                    before[i, j],
+                    after[i, j],
+                ),
             )
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from simaudit.checks.drift.signals import CannotRun, Comparison, Signal
-from simaudit.tables.hashing import hash_rows, words_of
 from simaudit.checks.profile import Profile
 from simaudit.checks.statistics import fisher_rise
 from simaudit.phrases import percent
+from simaudit.tables.hashing import hash_rows, words_of
 
 _NEGLIGIBLE = 0.001
 
@@ -27,7 +27,9 @@ def _sampled_words(profile: Profile) -> dict[str, np.ndarray] | None:
     """None where there is free text, in which rows do not match by chance."""
     if any(profile.columns[name].is_free_text for name in profile.hashed):
         return None
-    return {name: words_of(profile.sample.by_name[name].cells) for name in profile.hashed if name in profile.sample.by_name}
+    return {
+        name: words_of(profile.sample.by_name[name].cells) for name in profile.hashed if name in profile.sample.by_name
+    }
 
 
 def _share_if_independent(profile: Profile, seed: int) -> float:

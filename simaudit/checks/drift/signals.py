@@ -14,7 +14,14 @@ from simaudit.tables.scaling import sorted_present
 from simaudit.tables.table import NUMBER, TEXT
 
 # How the run's false-alarm rate is shared out. Checks whose floor does most of the work need little of it.
-ALPHA_SHARES = {"nulls": 0.05, "distribution": 0.55, "range": 0.1, "relationship": 0.05, "duplicates": 0.05, "joint": 0.2}
+ALPHA_SHARES = {
+    "nulls": 0.05,
+    "distribution": 0.55,
+    "range": 0.1,
+    "relationship": 0.05,
+    "duplicates": 0.05,
+    "joint": 0.2,
+}
 
 
 class CannotRun(Exception):
@@ -52,9 +59,9 @@ class Signal:
 
     def floor(self, settings: Settings | None = None) -> float:
         name = self.floor_name or self.check
-        own = settings and settings.own(name, self.columns)
+        own = settings.own(name, self.columns) if settings else None
         floor = own if own is not None else FLOORS[name] if self.usual_floor is None else self.usual_floor
-        rare = settings and settings.own("rare", self.columns)
+        rare = settings.own("rare", self.columns) if settings else None
         # Someone who sets a floor expects smaller changes to pass, unless they set the rare floor too.
         if self.is_rare and (own is None or rare is not None):
             return min(floor, FLOORS["rare"] if rare is None else rare)

@@ -16,15 +16,18 @@ _MOST_LISTED_APART = 5
 def keeps_kind(before: ColumnProfile, after: ColumnProfile) -> bool:
     if EMPTY_REASON in (before.reason, after.reason):
         return True
-    return before.kind == after.kind and (not after.unreadable or are_few(after.unreadable, after.present)
-                                          or before.unreadable >= 0.05 * before.present)
+    return before.kind == after.kind and (
+        not after.unreadable or are_few(after.unreadable, after.present) or before.unreadable >= 0.05 * before.present
+    )
 
 
 def shared_columns(reference: Profile, current: Profile) -> list[str]:
     return [
         name
         for name, before in reference.columns.items()
-        if (after := current.columns.get(name)) and EXCLUDED not in (before.kind, after.kind) and keeps_kind(before, after)
+        if (after := current.columns.get(name))
+        and EXCLUDED not in (before.kind, after.kind)
+        and keeps_kind(before, after)
     ]
 
 
@@ -44,16 +47,26 @@ def schema(reference: Profile, current: Profile) -> Iterator[Finding]:
     new = _absent(current, reference)
     hint = f" Was it renamed to {listing((name for names in new for name in names), 3)}?" if new else ""
     for names in _absent(reference, current):
-        what = f"The column is gone.{hint}" if len(names) == 1 else f"{len(names):,} columns are gone. Check the header."
+        what = (
+            f"The column is gone.{hint}" if len(names) == 1 else f"{len(names):,} columns are gone. Check the header."
+        )
         yield _finding("schema", FAIL, names, what)
     for names in new:
-        yield _finding("schema", WARN, names, "The column is new." if len(names) == 1 else f"{len(names):,} columns are new.")
+        yield _finding(
+            "schema", WARN, names, "The column is new." if len(names) == 1 else f"{len(names):,} columns are new."
+        )
     for name, before in reference.columns.items():
         after = current.columns.get(name)
         if after and EXCLUDED not in (before.kind, after.kind) and not keeps_kind(before, after):
             cells = after.unreadable + after.present
-            now = f"{after.unreadable:,} of {cells:,} cells are unreadable" if after.kind == before.kind else f"it holds {after.kind}"
-            yield _finding("schema", FAIL, (name,), f"It was a {before.kind} column, and now {now}. Check the export's format.")
+            now = (
+                f"{after.unreadable:,} of {cells:,} cells are unreadable"
+                if after.kind == before.kind
+                else f"it holds {after.kind}"
+            )
+            yield _finding(
+                "schema", FAIL, (name,), f"It was a {before.kind} column, and now {now}. Check the export's format."
+            )
 
 
 def rows(reference: Profile, current: Profile) -> Iterator[Finding]:
@@ -65,7 +78,9 @@ def rows(reference: Profile, current: Profile) -> Iterator[Finding]:
     if min(before, after) < FEWEST_ROWS:
         yield _finding("rows", WARN, (), f"{change}: under {FEWEST_ROWS} are too few to judge any but gross changes.")
     if after <= before / 2 or after >= before * 2:
-        yield _finding("rows", WARN, (), f"{change}, ×{after / before:.2g}. Check for a partial or repeated load.", effect)
+        yield _finding(
+            "rows", WARN, (), f"{change}, ×{after / before:.2g}. Check for a partial or repeated load.", effect
+        )
     if (before, reference.digest) == (after, current.digest):
         yield _finding("rows", WARN, (), "This is the same table as the reference. Check that new data arrived.")
         return
@@ -77,7 +92,9 @@ def rows(reference: Profile, current: Profile) -> Iterator[Finding]:
     known = {name: (old, new) for name, (old, new) in latest.items() if old is not None and new is not None}
     if known and all(new <= old for old, new in known.values()):
         name, (old, new) = max(known.items(), key=lambda item: item[1])
-        message = f"The latest time has not advanced: {spelled_time(old)} → {spelled_time(new)}. Check that new data arrived."
+        message = (
+            f"The latest time has not advanced: {spelled_time(old)} → {spelled_time(new)}. Check that new data arrived."
+        )
         yield _finding("rows", WARN, (name,), message)
 
 
@@ -85,5 +102,8 @@ def keys(reference: Profile, current: Profile) -> Iterator[Finding]:
     for name, before in reference.columns.items():
         after = current.columns.get(name)
         if before.kind == ID and before.repeats == 0 and before.present > 1 and after and after.repeats:
-            message = f"The key was unique and now has {counted(after.repeats, 'repeat')}. Check for a repeated load or a join."
+            message = (
+                f"The key was unique and now has {counted(after.repeats, 'repeat')}. "
+                "Check for a repeated load or a join."
+            )
             yield _finding("duplicates", FAIL, (name,), message, after.repeats / current.rows)

@@ -28,7 +28,8 @@ class Windows:
         unit, length = next((pair for pair in units if self.seconds >= 2 * pair[1]), units[-1])
         return (
             f"Rows are in time order ({self.column}), so each floor was raised to cover the changes among "
-            f"{len(self.rows)} windows of {amount(self.seconds / length, 3)} {unit} in the reference. --no-time turns this off."
+            f"{len(self.rows)} windows of {amount(self.seconds / length, 3)} {unit} in the reference. "
+            "--no-time turns this off."
         )
 
 
@@ -44,7 +45,8 @@ def find_windows(tables: Comparison) -> Windows | None:
     found = next(filter(None, (_windows_of(tables, name) for name in names)), None)
     if found is None and isinstance(wanted, str):
         tables.current.remarks.note(
-            f"Floors were not raised: the reference does not span {FEWEST_WINDOWS} windows of {wanted} as long as this table."
+            "Floors were not raised: "
+            f"the reference does not span {FEWEST_WINDOWS} windows of {wanted} as long as this table."
         )
     return found
 

@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Which benchmarks to run, as in: make bench ONLY="kernel loading"
+ONLY ?=
+
+.PHONY: run test bench docs clean
+
+run: .venv/.core
+	$(BIN)/simaudit dataset-sim sample_data/iris.csv
+	$(BIN)/simaudit audit sample_data/orders_messy.csv
+
+test: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+# A real install, with compiled bytecode, because start-up is one of the things measured.
+bench: .venv-bench/.installed .venv-alibi/.installed
+	.venv-bench/bin/pip install -q --no-deps --force-reinstall .
+	ALIBI_PYTHON=$(CURDIR)/.venv-alibi/bin/python .venv-bench/bin/python benchmarks/run.py $(ONLY)
+
+docs: .venv/.core
+	$(BIN)/python docs/make_reference.py
+
+clean:
+	rm -rf .venv .venv-bench .venv-alibi dist benchmarks/out
+
+.venv/.core: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/.test: .venv/.core
+	$(BIN)/pip install -q -e ".[test]"
+	touch $@
+
+.venv-bench/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install -q ".[bench,dask]"
+	touch $@
+
+# alibi-detect pins older versions of NumPy and pandas than simaudit needs.
+.venv-alibi/.installed:
+	$(PYTHON) -m venv .venv-alibi
+	.venv-alibi/bin/pip install -q alibi-detect
+	touch $@

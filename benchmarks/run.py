@@ -1,0 +1,12 @@
+"""Run benchmarks and print Markdown tables. Usage: run.py [NAME ...]"""
+
+import sys
+from importlib import import_module
+
+NAMES = ["kernel", "startup", "loading", "measures", "drift", "duplicates", "outliers", "large", "cluster", "commands"]
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or NAMES:
+        if name not in NAMES:
+            sys.exit(f"Unknown benchmark {name}. Choose from: {', '.join(NAMES)}.")
+        import_module(name).main()

@@ -1,0 +1,64 @@
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from simaudit.cli.main import exit_code
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "sample_data"
+IRIS = SAMPLES / "iris.csv"
+COMMAND = [sys.executable, "-m", "simaudit"]
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(params=["numpy", "compiled"])
+def either_path(request, monkeypatch):
+    monkeypatch.setattr("simaudit.engine.tiles.COMPILE_FROM", 1 if request.param == "compiled" else 1e300)
+
+
+@pytest.fixture
+def streaming(monkeypatch):
+    """Call the result to make every file count as large, and arrive in small batches."""
+
+    def start():
+        monkeypatch.setattr("simaudit.tables.loading.STREAM_FROM_BYTES", 0)
+        monkeypatch.setattr("simaudit.tables.source.CELLS_PER_BATCH", 1)
+        monkeypatch.setattr("simaudit.tables.delimited.LARGEST_CELL", 1)
+
+    return start
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        return Run(exit_code([str(argument) for argument in arguments]), *capsys.readouterr())
+
+    return run
+
+
+def process(*arguments, env=None, **options):
+    environment = {**os.environ, **(env or {})}
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, env=environment, timeout=120, **options
+    )
+
+
+def written(content, name="table.csv"):
+    path = Path(name)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
