@@ -69,11 +69,14 @@ def in_order(work: Callable[[T], R], items: Iterable[T], threaded: bool = True) 
 
 
 def each(work: Callable[[T], R], items: Iterable[T], cells: int) -> list[R]:
-    """Map over light items, such as columns, that together hold `cells` values; threads only where they pay."""
+    """Map over light items, such as columns, whose work is like one pass over `cells` values in all.
+
+    Threads are used only where each item outlasts its wait for the interpreter lock.
+    """
     todo = list(items)
     step = -(-len(todo) // 32) or 1
     runs = [todo[start : start + step] for start in range(0, len(todo), step)]
-    threaded = cells > 500_000 and cells > 2_000 * len(todo)
+    threaded = cells > 500_000 and cells > 20_000 * len(todo)
     return [result for run in in_order(lambda run: [work(item) for item in run], runs, threaded) for result in run]
 
 

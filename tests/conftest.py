@@ -31,7 +31,7 @@ def streaming(monkeypatch):
     def start():
         monkeypatch.setattr("simaudit.tables.loading.STREAM_FROM_BYTES", 0)
         monkeypatch.setattr("simaudit.tables.source.CELLS_PER_BATCH", 1)
-        monkeypatch.setattr("simaudit.tables.delimited.LARGEST_CELL", 1)
+        monkeypatch.setattr("simaudit.tables.delimited.LARGEST_CELL", 2**14)
 
     return start
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral
 from typing import Any
 
@@ -108,10 +108,11 @@ class Preparation:
         is_unit = scale in ("minmax", "rank")
         if not is_unit and measure.domain is not ANY:
             _check_domain(numeric, values, measure)
+        how = Encoding(unit_range=is_unit, is_scaled=scale != "none", p=self.p)
         if transposed:
-            return Space(measure, np.ascontiguousarray(values.T), Encoding(unit_range=is_unit, p=self.p))
+            return Space(measure, np.ascontiguousarray(values.T), how)
         originals = numeric.originals if measure.takes_text else None
-        return Space(measure, values, Encoding(False, is_unit, bool(numeric.text), self.p, originals))
+        return Space(measure, values, replace(how, has_text=bool(numeric.text), originals=originals))
 
 
 def heat_map_of(numeric: Numeric, space: Space) -> HeatMap:

@@ -10,7 +10,7 @@ from simaudit.tables.scaling import average_ranks
 
 def standard_ranks(columns: Sequence[np.ndarray]) -> np.ndarray:
     """Each column's ranks, centred on 0. NaN stays NaN."""
-    ranks = np.stack(each(average_ranks, columns, 5 * len(columns) * len(columns[0])))
+    ranks = np.stack(each(average_ranks, columns, 10 * len(columns) * len(columns[0])))
     present = np.count_nonzero(~np.isnan(ranks), axis=1)[:, None]
     return (ranks - (present - 1) / 2) / np.maximum(present, 1)
 

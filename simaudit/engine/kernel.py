@@ -63,9 +63,10 @@ def _four(cells: np.ndarray, at: int) -> tuple[Any, Any, Any, Any]:
 def _strip_folder(term: Callable[..., Any], combine: Callable[..., Any], cell: type) -> Callable[..., None]:
     @register_jitable(forceinline=True, **_OPTIONS)
     def advance(totals: np.ndarray, at: int, a: Any, b: Any) -> None:
-        low = combine(cell(term(a[0], b[0])), cell(term(a[1], b[1])))
-        high = combine(cell(term(a[2], b[2])), cell(term(a[3], b[3])))
-        totals[np.uintp(at)] = combine(totals[np.uintp(at)], combine(low, high))
+        total = combine(totals[np.uintp(at)], cell(term(a[0], b[0])))
+        total = combine(total, cell(term(a[1], b[1])))
+        total = combine(total, cell(term(a[2], b[2])))
+        totals[np.uintp(at)] = combine(total, cell(term(a[3], b[3])))
 
     @register_jitable(**_OPTIONS)
     def fold_strip(totals: np.ndarray, a: np.ndarray, b: np.ndarray, top: int) -> None:

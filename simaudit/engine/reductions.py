@@ -93,7 +93,7 @@ def matrix_bands(a: Rows, b: Rows) -> Iterator[np.ndarray]:
     bands = spans(len(a), int(np.clip(4_000_000 // len(b), 16, side)))
     for span in tracked(_TASK, bands, len(bands)):
         band = a.take(span)
-        yield np.hstack(list(in_order(lambda block, band=band: tile_values(band, block), blocks)))  # type: ignore[misc]
+        yield np.hstack(list(in_order(lambda block, band=band: tile_values(band, block), blocks)), dtype=float)  # type: ignore[misc]
 
 
 def closest_pairs(a: Rows, b: Rows | None, count: int, largest: bool, skip_self: bool = False) -> np.ndarray:
@@ -103,7 +103,7 @@ def closest_pairs(a: Rows, b: Rows | None, count: int, largest: bool, skip_self:
     best, cutoff = np.empty((0, 3)), np.inf
 
     def candidates(tile: Tile) -> Sums:
-        keys = grid.values(tile)
+        keys = grid.values(tile).astype(np.float64, copy=False)
         keys *= sign
         if grid.on_diagonal(tile):
             keys[np.tril_indices(len(keys))] = np.inf

@@ -53,7 +53,7 @@ def block_side(rows: Rows, keeps_values: bool) -> int:
     width = len(rows.cells) + PAIR_OVERHEAD
     if not rows.compiled and rows.left is None:
         return int(np.clip(np.sqrt(3e7 / width), 4, 200))
-    side = min(np.sqrt(_WORK_PER_TILE / width), 512 if keeps_values or not rows.compiled else len(rows) / 4)
+    side = min(np.sqrt(_WORK_PER_TILE / width), 512 if keeps_values else 256 if not rows.compiled else len(rows) / 4)
     return max(1, round(side / _PANEL)) * _PANEL
 
 
@@ -75,8 +75,8 @@ def tile_sums(a: Rows, b: Rows | None) -> tuple[np.ndarray, np.ndarray]:
         from simaudit.engine import kernel
 
         return kernel.sums(a, b)
-    values = a.against(a if b is None else b)
-    return values.sum(axis=1), np.zeros(len(a)) if b is None else values.sum(axis=0)
+    values = a.against(a if b is None else b).astype(np.float64, copy=False)
+    return values @ np.ones(values.shape[1]), np.zeros(len(a)) if b is None else np.ones(len(a)) @ values
 
 
 def warm_up(space: Space, pairs: float) -> None:

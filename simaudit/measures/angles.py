@@ -1,5 +1,6 @@
 """Measures built on the dot product: cos, its centred forms, and tanimoto."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,11 @@ def encode_cos(values: np.ndarray, how: Encoding) -> Rows:
     # Zero rows point along an axis of their own: 1 with each other, 0 with the rest.
     units[-1] = inverse == 0
     lowest = 0.0 if how.unit_range else -1.0
-    return Rows(Fold(np.multiply, np.add, _snapped), units, (lowest,), left=units, right=units)
+    return _dots(Rows(Fold(np.multiply, np.add, _snapped), units, (lowest,)), np.ones(len(inverse)), how)
+
+
+def _dots(rows: Rows, squared_lengths: np.ndarray, how: Encoding) -> Rows:
+    return replace(rows, left=rows.cells, right=rows.cells, sizes=squared_lengths / 2, is_dot=True).roughened(how)
 
 
 def cos_sums(values: np.ndarray) -> np.ndarray:
@@ -80,4 +85,4 @@ def without_column_means(values: np.ndarray) -> np.ndarray:
 
 def encode_tanimoto(values: np.ndarray, how: Encoding) -> Rows:
     norms = np.einsum("ij,ij->j", values, values)
-    return Rows(Fold(np.multiply, np.add, _tanimoto), values, norms=norms, left=values, right=values)
+    return _dots(Rows(Fold(np.multiply, np.add, _tanimoto), values, norms=norms), norms, how)

@@ -108,12 +108,17 @@ def _tie_codes(columns: Sequence[np.ndarray]) -> np.ndarray:
         repeats = ordered[1:] == ordered[:-1]
         if not repeats.any():
             return None
+        # Rounded data has few enough values for an even grid to keep them apart, which spares ranking it.
+        low, step = ordered[0] / 2, (ordered[-1] / 2 - ordered[0] / 2) / (2**16 - 1) or 1
+        on_grid = ((ordered / 2 - low) / step).astype(np.uint16)
+        if np.array_equal(on_grid[1:] == on_grid[:-1], repeats):
+            return ((column / 2 - low) / step).astype(np.uint16)
         ranks = np.concatenate(([0], np.cumsum(~repeats)))
         codes = np.empty(len(column), np.uint16 if ranks[-1] < 2**16 else np.uint32)
         codes[np.argsort(column)] = ranks
         return codes
 
-    tied = [codes for codes in each(code, columns, len(columns) * len(columns[0])) if codes is not None]
+    tied = [codes for codes in each(code, columns, 10 * len(columns) * len(columns[0])) if codes is not None]
     if not tied:
         return np.empty((0, len(columns[0])), np.uint16)
     # The kernel counts in the codes' own type.

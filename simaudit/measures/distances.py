@@ -72,7 +72,7 @@ def _encode_squares(values: np.ndarray, how: Encoding, finish: Any) -> Rows:
     fold = Fold(squared_gap, np.add, finish)
     if len(values) <= _WIDEST_WITHOUT_BLAS:
         return Rows(fold, values, compiled=how.compiled)
-    return bregman.as_product(fold, values, bregman.square_parts)
+    return bregman.as_product(fold, values, bregman.square_parts).roughened(how)
 
 
 def encode_sqeuclidean(values: np.ndarray, how: Encoding) -> Rows:
@@ -99,27 +99,41 @@ def encode_minkowski(values: np.ndarray, how: Encoding) -> Rows:
 
 def whitened(values: np.ndarray) -> np.ndarray:
     """Rows whose Euclidean distances are the Mahalanobis ones. Directions that do not vary are dropped."""
+    width, count = values.shape
     centred = values - values[:, :1]
     centred -= centred.mean(axis=1, keepdims=True)
-    spread = np.sqrt(np.einsum("ij,ij->i", centred, centred))
-    centred /= np.where(spread > 0, spread, 1)[:, None]
-    if len(values) <= values.shape[1]:
-        variances, axes = np.linalg.eigh(centred @ centred.T)
-        # Squaring the table halves its digits, which only a well-conditioned one can spare.
-        if variances[0] > 1e-7 * variances[-1]:
-            return _project(axes * np.sqrt((values.shape[1] - 1) / variances), centred)
-    axes, lengths, _ = np.linalg.svd(centred, full_matrices=False)
-    kept = lengths > 1e-10 * lengths[0]
-    if not kept.any():
-        return np.zeros((1, values.shape[1]))
-    return _project(axes[:, kept] * np.sqrt(values.shape[1] - 1) / lengths[kept], centred)
-
-
-def _project(axes: np.ndarray, centred: np.ndarray) -> np.ndarray:
+    parts = np.array_split(centred, 4, axis=1)
+    axes = _inverse_cholesky(parts) if width < count else None
+    if axes is None:
+        spread = np.sqrt(np.einsum("ij,ij->i", centred, centred))
+        spread[spread == 0] = np.inf
+        directions, lengths, _ = np.linalg.svd(centred / spread[:, None], full_matrices=False)
+        kept = lengths > 1e-10 * lengths[0]
+        axes = (directions[:, kept] / lengths[kept]).T / spread if kept.any() else np.zeros((1, width))
+    axes *= np.sqrt(count - 1)
+    projected = np.empty((len(axes), count))
+    pieces = zip(parts, np.array_split(projected, 4, axis=1), strict=True)
+    each(lambda piece: np.matmul(axes, piece[0], out=piece[1]), pieces, centred.size)
     # BLAS may round two copies of a row differently, and copies must stay at distance 0.
-    weights = np.random.default_rng(0).integers(1, 2**63, len(centred), dtype=np.uint64) | np.uint64(1)
-    words = np.ascontiguousarray(centred).view(np.uint64)
-    fingerprints = np.einsum("i,ij->j", weights, words ^ (words >> np.uint64(32)))
-    _, first, copy_of = np.unique(fingerprints, return_index=True, return_inverse=True)
-    projected = np.hstack(each(lambda part: axes.T @ part, np.array_split(centred, 4, axis=1), centred.size))
-    return projected if len(first) == len(copy_of) else projected[:, first[copy_of]]
+    alike = np.flatnonzero(_has_twin(centred[:: -(-width // 8)].sum(axis=0)))
+    _, first, copy_of = np.unique(centred[:, alike], axis=1, return_index=True, return_inverse=True)
+    projected[:, alike] = projected[:, alike[first[copy_of.ravel()]]]
+    return projected
+
+
+def _has_twin(values: np.ndarray) -> np.ndarray:
+    _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return counts[position] > 1
+
+
+def _inverse_cholesky(parts: list[np.ndarray]) -> np.ndarray | None:
+    """The quick way to whiten. Squaring the table halves its digits, which only a well-conditioned one can spare."""
+    products = np.sum(each(lambda part: part @ part.T, parts, 4 * parts[0].size), axis=0)
+    spread = np.sqrt(np.diag(products))
+    if not spread.all():
+        return None
+    try:
+        inverse = np.linalg.inv(np.linalg.cholesky(products / np.outer(spread, spread)))
+    except np.linalg.LinAlgError:
+        return None
+    return inverse / spread if np.square(inverse).sum() < 1e7 else None

@@ -10,12 +10,19 @@ from typing import Any
 
 import numpy as np
 
+from simaudit.runtime import each
+
 Index = slice | np.ndarray
 
 # Small enough for the temporaries of one step to stay in the processor's cache.
 _CELLS_PER_STEP = 40_000
 # A product that cancels to under this share of its terms has lost too many digits.
 _CANCELLED = 1e-7
+_ROUGH_CANCELLED = 0.2
+_ROUGH_NEAR_ONE = 1e-4
+_FEW = 0.004  # up to this share of a tile, repairs cost less than float64 would
+_NARROWEST_ROUGH = 64
+_TRIAL_ROWS = 192
 
 
 @dataclass(frozen=True)
@@ -38,14 +45,17 @@ class Rows:
     start: np.ndarray | None = None  # each row's share of the total before the first column (kernel only)
     left: np.ndarray | None = None  # where given, total = left · right, which BLAS computes
     right: np.ndarray | None = None
-    sizes: np.ndarray | None = None  # how large the terms of that product are, where they can cancel
+    rough_left: np.ndarray | None = None
+    rough_right: np.ndarray | None = None
+    sizes: np.ndarray | None = None  # each row's part in how large the terms of that product are
+    is_dot: bool = False  # the product peaks at the two sizes' sum for identical rows, where a distance is 0
     packed: dict[str, Any] = field(default_factory=dict, init=False, compare=False)
 
     def __len__(self) -> int:
         return self.cells.shape[1]
 
     def take(self, index: Index) -> "Rows":
-        parts: dict[str, Any] = {k: v[..., index] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        parts: dict[str, Any] = {k: v[..., index] if isinstance(index, slice) else v.take(index, axis=-1) for k, v in vars(self).items() if isinstance(v, np.ndarray)}
         return replace(self, **parts)
 
     def paired(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -54,16 +64,52 @@ class Rows:
 
     def against(self, other: "Rows") -> np.ndarray:
         """The value of each of these rows with each of the other's."""
-        if self.left is None or other.right is None:
-            return self._finish(self._totals(other, None, None), other, None, None)
-        totals = self.left.T @ other.right
-        if self.sizes is not None and other.sizes is not None:
-            doubtful = np.flatnonzero(totals <= _CANCELLED * (self.sizes.max() + other.sizes.max()))
-            first, second = np.divmod(doubtful, len(other))
-            lost = totals[first, second] <= _CANCELLED * (self.sizes[first] + other.sizes[second])
-            if lost.any():
-                totals[first[lost], second[lost]] = self._totals(other, first[lost], second[lost])
+        totals = self._totals(other, None, None) if self.left is None else self._products(other)
         return self._finish(totals, other, None, None)
+
+    def _products(self, other: "Rows") -> np.ndarray:
+        """The totals from BLAS, with the doubtful ones folded again column by column."""
+        assert self.left is not None and other.right is not None
+        if self.rough_left is not None and other.rough_right is not None:
+            totals = self.rough_left.T @ other.rough_right
+            first, second = self._doubtful(other, totals, _ROUGH_NEAR_ONE if self.is_dot else _ROUGH_CANCELLED)
+            if len(first) <= _FEW * totals.size + len(totals):
+                return self._repaired(other, totals, first, second)
+        totals = self.left.T @ other.right
+        return totals if self.is_dot else self._repaired(other, totals, *self._doubtful(other, totals, _CANCELLED))
+
+    def _doubtful(self, other: "Rows", totals: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
+        """The pairs whose distance is under this share of their sizes."""
+        assert self.sizes is not None and other.sizes is not None
+        if self.is_dot:
+            suspects = totals >= float((1 - share) * (self.sizes.min() + other.sizes.min()))
+        else:
+            suspects = totals <= float(share * (self.sizes.max() + other.sizes.max()))
+        first, second = np.divmod(np.flatnonzero(suspects), len(other))
+        sizes, found = self.sizes[first] + other.sizes[second], totals[first, second]
+        is_close = (sizes - found if self.is_dot else found) <= share * sizes
+        return first[is_close], second[is_close]
+
+    def _repaired(self, other: "Rows", totals: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        if len(first):
+            totals = totals.astype(np.float64, copy=False)
+            totals[first, second] = self._totals(other, first, second)
+        return totals
+
+    def roughened(self, how: "Encoding") -> "Rows":
+        """These rows with float32 factors too, which BLAS multiplies twice as fast, if a trial shows it is safe."""
+        if not (how.compiled and how.is_scaled and len(self.cells) >= _NARROWEST_ROUGH and len(self) >= _TRIAL_ROWS):
+            return self
+        assert self.left is not None and self.right is not None
+        factors = [self.left] if self.right is self.left else [self.left, self.right]
+        factors = each(lambda factor: factor.astype(np.float32), factors, self.left.size)
+        rough = replace(self, rough_left=factors[0], rough_right=factors[-1])
+        trial = rough.take(np.random.default_rng(0).permutation(len(self))[:_TRIAL_ROWS])
+        some, others = trial.take(slice(len(trial) // 2)), trial.take(slice(len(trial) // 2, None))
+        tried, exact = some.against(others), replace(some, rough_left=None).against(others)
+        errors = (tried - exact) / np.maximum(1, np.abs(exact))
+        is_safe = tried.dtype != exact.dtype or errors.any()  # else every pair needed float64 after all
+        return rough if is_safe and abs(errors.mean()) < 1e-7 and np.abs(errors).max() < 2e-6 else self
 
     def _totals(self, other: "Rows", first: np.ndarray | None, second: np.ndarray | None) -> np.ndarray:
         return _fold(self.fold.term, self.fold.combine, self.cells, other.cells, first, second)
@@ -114,6 +160,7 @@ class Encoding:
 
     compiled: bool = False  # the job is large enough to repay loading Numba
     unit_range: bool = False  # every value lies in [0, 1]
+    is_scaled: bool = False  # unscaled input is always computed in float64
     has_text: bool = False  # some columns hold whole-number codes of text
     p: float = 3.0
     originals: Sequence[np.ndarray] | None = None  # the columns before scaling, which can round two values to one

@@ -6,7 +6,7 @@ from simaudit.phrases import amount, listing, percent
 from simaudit.tables.numeric import Numeric
 from simaudit.tables.table import Remarks
 
-_SAMPLE = 600
+_SAMPLED_CELLS = 30_000
 _SQUEEZED = 0.25
 
 
@@ -14,8 +14,8 @@ def note_cautions(numeric: Numeric, is_minmax: bool, has_cot1: bool, remarks: Re
     if len(numeric) < 8:
         return
     rows = np.arange(len(numeric))
-    if len(rows) > _SAMPLE:
-        rows = np.sort(np.random.default_rng(0).choice(len(rows), _SAMPLE, replace=False))
+    if len(rows) > (size := int(np.clip(_SAMPLED_CELLS // len(numeric.names), 150, 1_000))):
+        rows = np.sort(np.random.default_rng(0).choice(len(rows), size, replace=False))
     sample = np.stack([cells[rows] for cells in numeric.columns])
     low, high = np.array([extent[:2] for extent in numeric.extents]).T
     is_text = np.array([name in numeric.text for name in numeric.names])

@@ -121,7 +121,9 @@ class DelimitedSource(GridSource):
         return f"line {line}"
 
     def _arrow_options(self, types: dict[str, Any], handler: Any = None) -> dict[str, Any]:
-        block = int(np.clip(self.layout.width * 16_384, LARGEST_CELL, 2**26 if handler is None else 2**24))
+        # Small blocks stay in cache, but a block must hold the largest cell, and many rows of a wide table.
+        smallest, largest = (2**20, 2**26) if handler is None else (LARGEST_CELL, 2**24)
+        block = int(np.clip(self.layout.width * 4_096, smallest, largest))
         return {
             "read_options": arrow_csv.ReadOptions(
                 column_names=self.names,

@@ -50,7 +50,7 @@ class GridSource(Source):
         self.set_names(range(1, layout.width + 1) if layout.header is None else head[layout.header])
         self._note_skipped([row for row in head[:top] if filled(row)], "title line", "above the table")
         self._note_skipped([row for row in head[top + 1 : layout.first_data] if filled(row)], "line", "of units")
-        self.sample = [row for row in head[layout.first_data :] if filled(row)][: max(5, 5_000 // layout.width)]
+        self.sample = [row for row in head[layout.first_data :] if filled(row)][: max(3, 2_000 // layout.width)]
         digits = [spelling.digits_of(row[at]) for row in self.sample for at in layout.typed if at < len(row)]
         point, comma = (sum(1 for cell in digits if _SHOWS_MARK[mark].search(cell)) for mark in ".,")
         shown = usual_mark if point == comma else "." if point > comma else ","

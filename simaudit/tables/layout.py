@@ -55,7 +55,7 @@ def find_layout(name: str, rows: Sequence[Row], header: bool | None, starts_here
     """`rows` are the file's first rows with their cells stripped; at least one is not blank."""
     used = [index for index, row in enumerate(rows) if filled(row)]
     body = [rows[index] for index in used[len(used) // 2 :]]
-    body = body[: max(5, 5_000 // len(body[0]))]
+    body = body[: max(3, 2_000 // len(body[0]))]
     typed = _typed_columns(body) if len(used) > 1 else frozenset()
     start = used[0] if starts_here else _first_table_row(rows, used, body, typed)
     below = [rows[index] for index in used if index > start]
@@ -81,24 +81,24 @@ def _first_table_row(rows: Sequence[Row], used: list[int], body: list[Row], type
             return True
         if not row[0] and filled(row) == len(row) - 1:  # names beside an unnamed index
             return False
-        is_sparse = filled(row) <= usual_filled / 2 or (filled(row) == 1 and usual_length > 1)
+        if filled(row) > usual_filled / 2 and (filled(row) > 1 or usual_length == 1):
+            return False
         words, values = _votes(row, typed)
-        return is_sparse and not (values and not words and len(row) == usual_length)
+        return not (values and not words and len(row) == usual_length)
 
-    candidates = [index for index in used[:_LAST_HEADER_ROW] if not is_title(rows[index])]
-    if not candidates:
-        return used[0]
-    start = candidates[0]
-    for index in candidates[1:]:
-        row, best = rows[index], rows[start]
-        if len(row) > len(best) and not typed and not filled(rows[index - 1]):
-            start = index
+    candidates = (index for index in used[:_LAST_HEADER_ROW] if not is_title(rows[index]))
+    start = previous = next(candidates, used[0])
+    for index in candidates:
+        if _votes(rows[previous], typed)[1] > max(1, len(typed) / 2):
+            break  # the data has begun
+        row, best, previous = rows[index], rows[start], index
+        follows_gap = not filled(rows[index - 1])
+        if not typed:
+            start = index if follows_gap and len(row) > len(best) else start
         elif filled(row) >= max(usual_filled, filled(best)) and _is_wordy(row, typed) and row != best:
             # Fuller names follow export details or group names; so do equally full ones after a gap.
             is_fuller = len(set(row) - {""}) > len(set(best) - {""}) and not _is_bracketed(row)
-            follows_data = any(_votes(rows[at], typed)[1] > max(1, len(typed) / 2) for at in range(start, index))
-            if (is_fuller or not filled(rows[index - 1])) and not follows_data and len(typed) + is_fuller > 0:
-                start = index
+            start = index if is_fuller or follows_gap else start
     return start
 
 

@@ -34,7 +34,7 @@ def flags(mask: pa.Array) -> np.ndarray:
 
 def floats(cells: pa.Array) -> np.ndarray:
     """A typed column as float64, with NaN for null."""
-    return np.asarray(cells.cast(pa.float64(), safe=False))
+    return np.asarray(whole(cells.cast(pa.float64(), safe=False)))
 
 
 def read_plain(cells: pa.Array) -> np.ndarray | None:
@@ -62,7 +62,9 @@ def read_numbers(cells: pa.Array, style: NumberStyle, where: str) -> tuple[np.nd
 
 
 def whole(cells: pa.Array) -> pa.Array:
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    if not isinstance(cells, pa.ChunkedArray):
+        return cells
+    return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
 
 
 def _with_point(cells: pa.Array, mark: str) -> pa.Array:
