@@ -21,7 +21,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(params=["numpy", "compiled"])
 def either_path(request, monkeypatch):
-    monkeypatch.setattr("simaudit.engine.tiles.COMPILE_FROM", 1 if request.param == "compiled" else 1e300)
+    monkeypatch.setattr("simaudit.engine.tiles.COMPILE_FROM", 1e-9 if request.param == "compiled" else 1e300)
 
 
 @pytest.fixture

@@ -110,7 +110,7 @@ class Preparation:
             _check_domain(numeric, values, measure)
         how = Encoding(unit_range=is_unit, is_scaled=scale != "none", p=self.p)
         if transposed:
-            return Space(measure, np.ascontiguousarray(values.T), how)
+            return Space(measure, values.T, how)
         originals = numeric.originals if measure.takes_text else None
         return Space(measure, values, replace(how, has_text=bool(numeric.text), originals=originals))
 

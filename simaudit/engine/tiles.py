@@ -32,14 +32,16 @@ class Space:
     def points(self) -> np.ndarray:
         return self.measure.transform(self.values) if self.measure.transform else self.values
 
-    def work(self, pairs: float) -> float:
-        return pairs * (len(self.values) + PAIR_OVERHEAD)
+    def is_worth_compiling(self, pairs: float) -> bool:
+        # The kernel pads a table to a whole panel, which a few long rows do not repay.
+        padding = max(1, _PANEL / len(self)) ** 3
+        return pairs * (len(self.values) + PAIR_OVERHEAD) >= COMPILE_FROM * padding
 
     def encode(self, pairs: float = 0, only: np.ndarray | None = None) -> Rows:
         """Encode the rows (or `only` some) in the way that suits a job of this many pairs."""
         how = replace(
             self.encoding,
-            compiled=self.work(pairs) >= COMPILE_FROM,
+            compiled=self.is_worth_compiling(pairs),
             unit_range=self.encoding.unit_range and not self.measure.transform,
         )
         if only is None:
@@ -81,7 +83,7 @@ def tile_sums(a: Rows, b: Rows | None) -> tuple[np.ndarray, np.ndarray]:
 
 def warm_up(space: Space, pairs: float) -> None:
     """Compile or load the kernel that a job will use, so that this is not counted in the job's time."""
-    if space.work(pairs) >= COMPILE_FROM:
+    if space.is_worth_compiling(pairs):
         # Only in a table this tall can the width of the tie codes, and so the kernel, depend on the rows.
         rows = space.encode(pairs, only=None if len(space) >= 2**16 else np.arange(2))
         tile_sums(rows.take(slice(1)), None)

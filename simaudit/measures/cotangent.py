@@ -59,7 +59,7 @@ def _constants(real: type, grid: float, untied: int = 0) -> tuple[Any, ...]:
 
 
 def _on_grid(values: np.ndarray, grid: float, dtype: type) -> np.ndarray:
-    cells: np.ndarray = np.empty(values.shape, dtype)
+    cells: np.ndarray = np.empty_like(values, dtype)
     step = max(1, 50_000 // values.shape[1])
 
     def fill(at: int) -> None:
@@ -83,8 +83,10 @@ def encode_cot1(values: np.ndarray, how: Encoding) -> Rows:
 
 
 def encode_cot2(values: np.ndarray, how: Encoding) -> Rows:
-    originals = how.originals or list(values)
-    codes = _tie_codes(originals) if how.compiled else np.stack(originals)
+    if how.compiled:
+        codes = _tie_codes(how.originals or list(values))
+    else:
+        codes = np.stack(how.originals) if how.originals else values
     # Identical rows never share an untied column, except a row and itself, whose total is 0 anyway.
     untied = len(values) - len(codes)
     if grid := _coarse_grid(values, how):

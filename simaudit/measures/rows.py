@@ -55,7 +55,11 @@ class Rows:
         return self.cells.shape[1]
 
     def take(self, index: Index) -> "Rows":
-        parts: dict[str, Any] = {k: v[..., index] if isinstance(index, slice) else v.take(index, axis=-1) for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        parts: dict[str, Any] = {
+            k: v[..., index] if isinstance(index, slice) else v.take(index, axis=-1)
+            for k, v in vars(self).items()
+            if isinstance(v, np.ndarray)
+        }
         return replace(self, **parts)
 
     def paired(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:

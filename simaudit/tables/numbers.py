@@ -34,7 +34,7 @@ def flags(mask: pa.Array) -> np.ndarray:
 
 def floats(cells: pa.Array) -> np.ndarray:
     """A typed column as float64, with NaN for null."""
-    return np.asarray(whole(cells.cast(pa.float64(), safe=False)))
+    return np.asarray(cells.cast(pa.float64(), safe=False))
 
 
 def read_plain(cells: pa.Array) -> np.ndarray | None:
