@@ -11,7 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ from simaudit.tables.options import ReadOptions
 from simaudit.tables.source import Source
 from simaudit.tables.typed import FrameSource, ParquetSource
 
-Data = str | os.PathLike[str] | pd.DataFrame | np.ndarray
+Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame | np.ndarray
 
 _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
