@@ -73,6 +73,7 @@ class PairwiseResult(Result):
     command = "pairwise"
     input: Input | None
     rows: tuple[int, ...]
+    labels: tuple[str | None, ...]
     results: tuple[PairValue, ...]
     differences: tuple[Difference, ...]
 

@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -103,6 +104,8 @@ def test_quiet_prints_only_what_needs_attention(cli):
         (("dataset-sim", "one.csv", "--report", "one.csv"), "overwrite"),
         (("pairwise", IRIS, 1, 151), "from 1 to 150"),
         (("pairwise", IRIS, 0, 1), "from 1 to 150"),
+        (("pairwise", IRIS, 1, 2, "--encoding", "utf-16"), "--encoding"),
+        (("pairwise", IRIS, 1, 2, "--encoding", "hex"), "Unknown encoding"),
         (("pairwise", IRIS), "two rows"),
         (("pairwise", "--a", "1,2", "--b", "1"), "as many"),
         (("pairwise", "--a", "1,x", "--b", "1,2"), "finite numbers"),
@@ -149,6 +152,14 @@ def test_a_closed_pipe_ends_quietly():
         running.stdout.read(10)
         running.stdout.close()
         assert (running.stderr.read(), running.wait()) == (b"", 0)
+
+
+def test_a_closed_output_leaves_the_verdict():
+    assert subprocess.run(f"{shlex.join([*COMMAND, 'dataset-sim', str(IRIS)])} >&-", shell=True).returncode == 0
+
+
+def test_rows_by_label(cli):
+    assert "Rows 1 (10000) and 3 (10002)" in cli("pairwise", REFERENCE, 10_000, 3).out
 
 
 def test_ctrl_c_leaves_the_old_file_and_no_partial_one():

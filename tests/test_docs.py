@@ -58,7 +58,10 @@ def test_the_recipes_gate(line, today, code):
     Path("data").mkdir()
     shutil.copy(SAMPLES / "orders_reference.csv", "data/reference.csv")
     shutil.copy(SAMPLES / f"orders_{today}.csv", "data/today.csv")
-    environment = {"PATH": str(Path(sys.executable).parent) + os.pathsep + os.defpath, "GITHUB_STEP_SUMMARY": "summary.md"}
+    environment = {
+        "PATH": str(Path(sys.executable).parent) + os.pathsep + os.defpath,
+        "GITHUB_STEP_SUMMARY": "summary.md",
+    }
     done = subprocess.run(line, shell=True, env=environment, capture_output=True)
     assert (done.returncode, done.stderr) == (code, b"")
     assert all(Path(name).stat().st_size for name in re.findall(r"--report (\S+)", line))

@@ -61,6 +61,9 @@ def test_ids_dates_and_comments_that_simply_advance_pass():
         ({"region": CURRENT.region.mask(EVERY % 30 == 0, "abroad")}, {("range", "region")}),
         ({"region": CURRENT.region.mask(EVERY % 6 == 0, "east")}, {("distribution", "region")}),
         ({"a": "n.a. " + CURRENT.region}, {("schema", "a")}),
+        ({"created": "0000-00-00 00:00:00"}, {("schema", "created")}),
+        ({"created": CURRENT.created.astype(str).mask(EVERY % 15 == 0, "#VALUE!")}, {("nulls", "created")}),
+        ({"comment": "n/k"}, {("distribution", "comment")}),
         ({"created": CURRENT.region}, {("schema", "created")}),
         ({"order_id": CURRENT.order_id.replace(2005, 2004)}, {("duplicates", "order_id")}),
     ],
@@ -205,6 +208,38 @@ def test_rows_in_time_order_raise_the_floors():
     assert "40 windows of 7 days" in result.notes[0]
 
 
+def test_a_past_incident_does_not_excuse_the_next():
+    frame = seasonal(31)
+    history, week = frame[:-168].copy(), frame[-168:]
+    history.loc[168 * 9 : 168 * 10 - 1, "noise"] = np.nan
+    history.loc[168 * 20 + 50 : 168 * 21 + 90, "noise"] += 100
+    assert found(simaudit.detect_drift(history, week.assign(noise=np.nan))) == {("nulls", "noise")}
+    assert found(simaudit.detect_drift(history[: 168 * 21], week.assign(noise=week.noise + 100))) == {
+        ("distribution", "noise")
+    }
+
+
+def test_naming_the_time_column_compares_the_count_with_one_window():
+    frame = seasonal(31)
+    assert "--time at" in simaudit.detect_drift(frame[:-168], frame[-168:]).findings[0].message
+    assert simaudit.detect_drift(frame[:-168], frame[-168:], time="at").findings == ()
+    assert found(simaudit.detect_drift(frame[:-168], frame[-168::3], time="at"), "warn") == {("rows",)}
+
+
+def test_a_second_id_may_have_been_unique_by_luck():
+    def with_customers(frame, repeats):
+        return frame.assign(customer_id=np.maximum(EVERY, repeats) * 7)
+
+    before = with_customers(REFERENCE, 0)
+    assert found(simaudit.detect_drift(before, with_customers(CURRENT, 2)), "warn") == {("duplicates", "customer_id")}
+    assert found(simaudit.detect_drift(before, with_customers(CURRENT, 50))) == {("duplicates", "customer_id")}
+
+
+def test_repeats_that_chance_would_hide_are_not_passed_in_silence():
+    result = simaudit.detect_drift(REFERENCE, CURRENT, columns=["region", "created"])
+    assert "duplicates" in [entry.check for entry in result.not_run]
+
+
 def test_settings_files_and_flags():
     shifted = CURRENT.assign(d=CURRENT.d + 0.4, a=CURRENT.a.mask(EVERY % 20 == 0))
     written('[tool.simaudit]\nignore = ["a"]\n[tool.simaudit.severity]\ndistribution = "warn"\n', "pyproject.toml")
@@ -222,6 +257,7 @@ def test_settings_files_and_flags():
         ("[floors]\nnulls = 5", "write 5% as 0.05"),
         ('[severity]\nrows = "fatal"', "Unknown severity"),
         ("[columns]\nprice = 1", "columns.price must be a table"),
+        ("[tool.simaudt]\nalpha = 0.1", "Unknown setting 'tool'"),
         ("alpha = ", "Cannot read the settings"),
     ],
 )

@@ -130,6 +130,26 @@ def test_a_baseline_keeps_no_ids_or_free_text():
     assert "real rows" in result.notes[-1]
 
 
+def test_a_baseline_masks_text_with_many_values_and_still_compares_it():
+    def table(seed, customers):
+        random = np.random.default_rng(seed)
+        return pd.DataFrame(
+            {"email": [f"secret{n}" for n in random.zipf(1.2, 2000) % customers], "x": random.random(2000)}
+        )
+
+    reference = table(0, 400)
+    simaudit.save_baseline(reference, "baseline.parquet")
+    stored = pq.read_table("baseline.parquet")
+    assert "secret" not in str(stored.to_pydict()) + str(stored.schema.metadata)
+    for current, passes in ((table(1, 400), True), (table(2, 20), False)):
+        direct, through = (simaudit.detect_drift(known, current) for known in (reference, "baseline.parquet"))
+        assert through.passed == passes
+        assert [(f.check, f.columns) for f in through.findings] == [(f.check, f.columns) for f in direct.findings]
+    assert simaudit.find_outliers(table(1, 400), reference="baseline.parquet").flagged == 0
+    with pytest.raises(simaudit.SimauditError, match="is a baseline"):
+        simaudit.find_duplicates("baseline.parquet", reference)
+
+
 def test_a_version_1_baseline_still_opens():
     stored = Path(__file__).parent / "fixtures" / "baseline_v1.parquet"
     assert simaudit.detect_drift(stored, CLEAN).findings == ()

@@ -62,6 +62,13 @@ CLEAN = "city,x,n\n" + BODY
         "# made by a script\n" + CLEAN + "Note: a, b, c, d, e\n",
         ",Measures,\n" + CLEAN,
         "city,x,n\n,kg,pieces\n" + BODY,
+        "city,x,n\n----,-,-\n" + BODY + "\n(4 rows affected)\n",
+        "# key: value\n" * 90 + CLEAN,
+        "Sample rate,1000,Hz\nGain,2,\n" + CLEAN,
+        "latitude,longitude\n52.5,13.4\n\n" + CLEAN,
+        "# " + CLEAN.replace(",", " "),
+        CLEAN + "Total,1237.75,20\nAverage,309.4,5\n",
+        CLEAN + "Yhteensä,1237.75,20\n",
         "```csv\n" + CLEAN + "```\n",
         *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")),
         *(pack(CLEAN.encode()) for pack in (gzip.compress, bz2.compress, lzma.compress)),
@@ -135,6 +142,16 @@ def test_a_random_table_in_a_random_dialect_reads_back(seed):
         ("0,1,2\n0.5,0.1,0.9\n0.2,0.4,0.3\n", ["0", "1", "2"], 2),
         ("country,2019,2020,2021\nChad,5,6,7\nPeru,8,9,10\n", ["country", "2019", "2020", "2021"], 2),
         ("shop,2024-01-01,2024-02-01\nA,5,6\nB,8,9\n", ["shop", "2024-01-01", "2024-02-01"], 2),
+        ("country,2020\nA,1.5\nB,2.5\nC,2.1\n", ["country", "2020"], 3),
+        ("A,2020\nB,1500\nC,2600\nD,1900\n", ["1", "2"], 4),
+        (",0\n0,0.5\n1,0.7\n2,0.1\n", ["Unnamed: 0", "0"], 3),
+        ('"a" "b"\n' + "".join(f'"{row}" 0.5 7\n' for row in range(1, 20)), ["Unnamed: 0", "a", "b"], 19),
+        ('18.0   8   307.0\t"a b"\n15.0   8   350.0\t"c"\n17.0   6   302.0\t"d e"\n', ["1", "2", "3", "4"], 3),
+        ("6.87,x|y,68.04\n1.5,x|y,3.25\n2.5,z|w,1.75\n", ["1", "2", "3"], 3),
+        ("name,a,b\nAnn,ERR,ERR\nB,1,2\nC,3,4\nD,5,1\n", ["name", "a", "b"], 4),
+        ("a,b\n,\nERR,ERR2\n1,2\n3,4\n5,1\n", ["a", "b"], 5),
+        ("film,a,b\nUp,1,2\nJaws,3,4\nMission: Impossible,,\n", ["film", "a", "b"], 3),
+        ("a,b\n1,0\n0,1\n1,0\n0,1\n2,2\n", ["a", "b"], 5),
         ("name,city\nAnn,Rome\nBob,Oslo\n", ["name", "city"], 2),
         ("red,small\nblue,small\nred,large\n", ["1", "2"], 3),
         (",x\n0,1.5\n1,2.5\n", ["Unnamed: 0", "x"], 2),
@@ -182,6 +199,11 @@ def test_header_and_rows(content, names, rows):
         ),
         ("version", ["1.2.10", "1.3.0", "2.0.1"], "text"),
         ("grade", ["9th", "11th", "12th"], "text"),
+        ("ip", ["192.168.10.100", "192.168.11.200", "10.0.0.1"], "text"),
+        ("phone", ["+1 555 416 569", "+1 555 416 570"], "text"),
+        ("response_time_ns", [7e8, 3e9], "number"),
+        ("timestamp", [20240131120000, 20240201093000], "time"),
+        ("date", [202401, 202402], "time"),
         ("ok", ["yes", "No", "YES"], "number"),
         ("nothing", ["", "NA", "?"], "other"),
     ],
@@ -254,8 +276,27 @@ def test_short_rows_keep_their_places(rows, streaming):
     assert f"{len(short):,} rows ended early (rows {short[0]}, {short[1]}" in table.remarks.notes[-1]
 
 
-def test_a_last_line_cut_off_is_a_warning():
-    assert "last line (line 6) is cut off" in read(CLEAN + "Bern,1").remarks.warnings[0]
+@pytest.mark.parametrize("end", ["2020-0", "2020-01-01 1", "2020-01-01 10:00:00,5", '2020-01-01 10:00:00,5,"x'])
+def test_a_last_line_cut_off_is_a_warning(end):
+    table = read("at,n,word\n" + '2020-01-01 10:00:00,5,"x y"\n' * 30 + end)
+    assert table.rows == 31
+    assert "last line (line 32) is cut off" in table.remarks.warnings[0]
+
+
+def test_small_whole_numbers_show_that_a_mark_sets_off_thousands():
+    assert cells(read("a;b\n812;1\n" + "36.261;2\n" * 9))["a"][:2] == [812, 36261]
+
+
+def test_a_sheets_real_numbers_ignore_the_decimal_mark_of_its_text():
+    pd.DataFrame({"text": ["1,5", "2,25", "7,1"], "real": [33.491, 25.371, 1.234]}).to_excel("book.xlsx", index=False)
+    assert cells(read(Path("book.xlsx"))) == {"text": [1.5, 2.25, 7.1], "real": [33.491, 25.371, 1.234]}
+
+
+def test_a_frame_reads_the_same_from_parquet():
+    frame = pd.DataFrame({"month": pd.period_range("2024-01", periods=2, freq="M"), "x": [1, 2]}, index=["a", "b"])
+    frame.to_parquet("frame.parquet")
+    assert cells(read(Path("frame.parquet"))) == cells(read(frame))
+    assert kinds(read(frame)) == ["id", "time", "number"]
 
 
 @pytest.mark.parametrize(
@@ -272,6 +313,11 @@ def test_a_last_line_cut_off_is_a_warning():
         (long_file("1,2,a,4\n", "1,2,a\n"), "line 150002 has 4 values"),
         ('a,b\n1,x\n2,"y\n3,z\n4,"w"\n5,v\n', "line 3 opens a quote"),
         ('a,b\n1,x\n2,"y\n3,z\n', "line 3 opens a quote"),
+        ('t\ta\n"Weird Al\t1\nb\t2\nc 12"\t3\nd\t4\ne\t5\n', "line 2 opens a quote that joins"),
+        ("a\tb\n50,912\t1\n71,788\t2\n", "--decimal"),
+        ("x y\n100 200\n130 270\n", "--sep space"),
+        ("sample,450,550,650\nA,.1,.2,.3\nB,.4,.2,.1\nC,.3,.3,.5\n", "--header or --no-header"),
+        ("1,2,3\n4.5,1.2,3.3\n2.2,5.1,0.4\n", "--header or --no-header"),
         ("a;b\n1.234;5\n2.500;6\n", "--decimal"),
         ("1,x,3,4\n5,6,7,8\n9,1,2,3\n4,5,6,7\n", "--header or --no-header"),
         (long_file().encode() + "1,2,é\n".encode("cp1252"), "line 150002 is not valid utf-8.*--encoding"),
@@ -346,7 +392,14 @@ def test_a_partitioned_folder_keeps_columns_that_later_files_add():
         Path(f"folder/site={part}").mkdir(parents=True)
         frame.to_parquet(f"folder/site={part}/0.parquet")
     written("", "folder/_SUCCESS")
+    written("About this data", "folder/README.md")
     assert cells(read(Path("folder"))) == {"x": [1, 2, 3.5], "site": ["a", "a", "b"], "y": [None, None, 7]}
+
+
+def test_a_partition_key_may_be_in_the_files_too():
+    Path("folder/year=2020").mkdir(parents=True)
+    pd.DataFrame({"year": [2020, 2020], "x": [1, 2]}).to_parquet("folder/year=2020/0.parquet")
+    assert cells(read(Path("folder"))) == {"year": [2020, 2020], "x": [1, 2]}
 
 
 def test_dataframes_with_any_dtype():

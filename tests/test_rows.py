@@ -1,3 +1,4 @@
+from decimal import Decimal
 from pathlib import Path
 
 import naive
@@ -89,6 +90,25 @@ def test_dedupe_drops_exact_repeats_and_changes_nothing_else():
     assert Path("clean.csv").read_bytes() == "".join(lines + more).encode("cp1252")
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_dedupe_keeps_rows_that_are_equal_only_as_numbers(suffix):
+    frame = pd.DataFrame({"name": "x", "version": ["1.1", "1.10", "1.10", "007", "7"]})
+    getattr(frame, "to_" + suffix[1:])("table" + suffix, index=False)
+    result = simaudit.find_duplicates("table" + suffix, dedupe="clean.parquet")
+    assert pd.read_parquet("clean.parquet").version.tolist() == ["1.1", "1.10", "007", "7"]
+    assert "Kept 2 repeats" in result.notes[-1]
+
+
+def test_rows_leak_between_formats():
+    frame = pd.read_parquet(SAMPLES / "orders_reference.parquet")
+    frame.assign(price=[Decimal(f"{price:.2f}") for price in frame.price]).to_parquet("typed.parquet")
+    for columns in ([], ["placed_at", "price"]):
+        assert (
+            simaudit.find_duplicates(SAMPLES / "orders_reference.csv", "typed.parquet", columns=columns).exact_repeats
+            == 1000
+        )
+
+
 def test_dedupe_keeps_parquet_types_and_values_that_only_look_alike():
     frame = pd.DataFrame(
         {
@@ -153,6 +173,14 @@ def test_outliers_are_named_worst_first():
     first, second = simaudit.find_outliers(frame).outliers
     assert (first.row, first.columns, first.values[0].value) == (6, ("c7",), 10**12)
     assert (second.row, set(second.columns)) == (71, {"c0", "c1"})
+
+
+@pytest.mark.parametrize("placeholder", [-999, 999_999])
+@pytest.mark.parametrize("count", [1, 8, 40])
+def test_repeated_placeholders_do_not_vouch_for_each_other(count, placeholder):
+    frame = np.exp(related(width=4) / 2) * 30
+    frame.loc[: count - 1, "c3"] = placeholder
+    assert {outlier.row for outlier in simaudit.find_outliers(frame).outliers} == set(range(1, count + 1))
 
 
 def test_a_single_row_is_scored_against_a_reference():

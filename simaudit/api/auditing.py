@@ -16,7 +16,6 @@ from simaudit.api.drift import (
     named_like,
     names_in,
     reference_profile,
-    refuse_baseline,
     with_settings,
 )
 from simaudit.api.rows import outlier_columns
@@ -132,7 +131,6 @@ def audit(
             if reference is None
             else open_pair(reference, data, options, PAIR_LABELS)
         )
-        refuse_baseline(source)
         names = source.names + ([] if first is None else names_in(first))
         options = with_settings(options, settings, origin, names, source.remarks)
         known = None if first is None else reference_profile(first, options, settings, seed)

@@ -22,7 +22,7 @@ from simaudit.tables.opening import Data
 from simaudit.tables.options import ReadOptions
 from simaudit.tables.scaling import SCALERS
 from simaudit.tables.source import Source
-from simaudit.tables.table import TEXT, Column, Remarks, Table
+from simaudit.tables.table import NUMBER, TEXT, TIME, Column, Remarks, Table
 
 _HEAT_MAP_ROWS = 48
 _READING_KEYWORDS = [field.name for field in fields(ReadOptions)]
@@ -35,7 +35,8 @@ def job(keywords: Mapping[str, Any], seed: int = 0) -> Iterator[ReadOptions]:
         require_choice("option", keyword, [*_READING_KEYWORDS, "threads"])
     require(isinstance(seed, Integral) and seed >= 0, "--seed must be a whole number, 0 or more.")
     try:
-        with using_threads(keywords.get("threads")):
+        # Data may hold signalling NaNs, or values whose differences overflow. Neither is for NumPy to print about.
+        with using_threads(keywords.get("threads")), np.errstate(over="ignore", invalid="ignore"):
             yield ReadOptions(**{name: value for name, value in keywords.items() if name != "threads"})
     except MemoryError:
         raise SimauditError("Out of memory. Use fewer rows or columns, or a machine with more memory.") from None
@@ -73,9 +74,13 @@ class Preparation:
             )
 
     def load(self, data: Data | Source, options: ReadOptions) -> Table:
-        table = load(data, options)
+        return self.with_chosen(load(data, options), options)
+
+    def with_chosen(self, table: Table, options: ReadOptions) -> Table:
+        """A column named in --columns is compared, or else refused: a time by its seconds."""
         self.refuse_chosen_text(options, [column.name for column in table.of_kind(TEXT)])
-        return table
+        timed = [c for c in table.of_kind(TIME) if options.columns and not np.isnan(c.seconds).all()]
+        return replace(table, columns=[Column(c.name, NUMBER, c.seconds) if c in timed else c for c in table.columns])
 
     def refuse_chosen_text(self, options: ReadOptions, texts: list[str]) -> None:
         require(

@@ -6,11 +6,13 @@ from typing import Any
 
 from simaudit.api.common import job, said
 from simaudit.checks import histograms
-from simaudit.checks.baseline import BASELINE_CELLS, is_baseline, read_baseline, write_baseline
+from simaudit.checks.baseline import BASELINE_CELLS, read_baseline, write_baseline
 from simaudit.checks.drift.gate import DriftGate
 from simaudit.checks.drift.joint import likeness
 from simaudit.checks.drift.signals import Comparison
 from simaudit.checks.drift.structure import shared_columns
+from simaudit.checks.drift.windows import check_time_column
+from simaudit.checks.masking import masked, unmasked
 from simaudit.checks.profile import Profile, build_profile, set_aside
 from simaudit.checks.settings import DRIFT_CHECKS, OFF, Config, Settings, load_settings
 from simaudit.errors import require
@@ -47,7 +49,7 @@ def _time_kind(settings: Settings) -> dict[str, str]:
 
 
 def reference_profile(source: Source, options: ReadOptions, settings: Settings, seed: int) -> Profile:
-    if not is_baseline(source):
+    if not source.is_baseline:
         profile = build_profile(read_batches(source, options, _time_kind(settings)), [seed, 0])
         require_rows(profile.name, profile.rows)
         return profile
@@ -60,7 +62,7 @@ def reference_profile(source: Source, options: ReadOptions, settings: Settings, 
 
 def names_in(source: Source) -> list[str]:
     """A baseline also knows columns that it holds no values of."""
-    return list(read_baseline(source).columns) if is_baseline(source) else source.names
+    return list(read_baseline(source).columns) if source.is_baseline else source.names
 
 
 def kinds_of(profile: Profile) -> dict[str, str]:
@@ -72,13 +74,6 @@ def named_like(reference: Profile, table: Table) -> Table:
     matches = match_names(list(reference.columns), [column.name for column in table.columns])
     names = {own: name for name, own in matches.items() if own != name}
     return replace(table, columns=[replace(c, name=names[c.name]) if c.name in names else c for c in table.columns])
-
-
-def refuse_baseline(source: Source) -> None:
-    require(
-        not is_baseline(source),
-        f"{source.name} is a baseline, which can only be the reference. Swap the two, or pass the table itself.",
-    )
 
 
 def detect_drift(
@@ -99,7 +94,6 @@ def detect_drift(
     with job(keywords, seed) as options:
         settings, origin = load_settings(config, floor, alpha=alpha, time=time)
         first, second = open_pair(reference, current, options, PAIR_LABELS)
-        refuse_baseline(second)
         options = with_settings(options, settings, origin, names_in(first) + second.names, second.remarks)
         before = reference_profile(first, options, settings, seed)
         return drift_of(before, read_batches(second, options, kinds_of(before)), settings, seed)
@@ -111,6 +105,7 @@ def drift_of(reference: Profile, batches: Iterable[Table], settings: Settings, s
         any(column.kind != EXCLUDED for column in reference.columns.values()),
         "Every column of the reference is left out, so there is nothing to check. Review --exclude and --columns.",
     )
+    reference = unmasked(reference, current.labels)
     tables = Comparison(reference, current, shared_columns(reference, current), settings, seed)
     gate = DriftGate(tables)
     findings = gate.findings()
@@ -163,17 +158,22 @@ def save_baseline(
         path = check_destination(output, None, [data])
         settings, origin = load_settings(config, time=time)
         source = open_source(data, options)
-        refuse_baseline(source)
         options = with_settings(options, settings, origin, source.names, source.remarks)
         profile = build_profile(
             read_batches(source, options, _time_kind(settings)), [seed, 0], sampled_cells=BASELINE_CELLS
         )
         require_rows(profile.name, profile.rows)
+        check_time_column(profile, settings)
+        profile = masked(profile)
         write_baseline(profile, path)
+        stored = [profile.columns[column.name] for column in profile.sample.columns]
+        plain = [column.name for column in stored if not column.is_masked and not column.is_free_text]
         profile.remarks.note(
-            f"The baseline holds {counted(profile.sample.rows, 'real row')} of the number, category and time columns, "
-            "so guard it like the data. It holds no values of id or free-text columns."
+            f"The baseline holds {counted(profile.sample.rows, 'real row')} of {listing(plain, 30) or 'no column'}, "
+            "so guard it like the data. It holds no values of the other columns."
         )
+        if digested := [column.name for column in stored if column.is_masked]:
+            profile.remarks.note(f"Text with many values is stored as digests: {listing(digested, 30)}.")
         return BaselineResult(
             input=_input(profile, profile),
             output=str(path),

@@ -13,7 +13,7 @@ from simaudit.errors import require, require_choice
 from simaudit.measures.catalog import Metrics, resolve
 from simaudit.results import ClosePair, MatrixResult
 from simaudit.runtime import require_memory
-from simaudit.tables.loading import load_pair
+from simaudit.tables.loading import load, load_pair
 from simaudit.tables.opening import Data
 from simaudit.tables.table import Table, stack_tables
 from simaudit.writers.files import Destination, check_destination
@@ -62,8 +62,8 @@ def matrix(
             path = check_destination(output, TABLE_SUFFIXES if top else MATRIX_SUFFIXES, (data, other))
             check_plotting(path)
 
-        tables = [preparation.load(data, options)] if other is None else load_pair(data, other, options)
-        table = stack_tables(tables)
+        tables = [load(data, options)] if other is None else load_pair(data, other, options)
+        table = preparation.with_chosen(stack_tables(tables), options)
         numeric, described = preparation.numeric(table)
         positions = np.arange(len(numeric)) if numeric.positions is None else numeric.positions
         split, second = int(np.searchsorted(positions, tables[0].rows)), None

@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from simaudit.api.common import Preparation, job, said
 from simaudit.engine.tiles import Space
@@ -14,6 +15,7 @@ from simaudit.measures.advice import recommend
 from simaudit.measures.catalog import ANY, MEASURES, MODERATE, UNIT, Metrics, resolve
 from simaudit.phrases import amount, counted
 from simaudit.results import Difference, MetricInfo, MetricsResult, PairValue, PairwiseResult, Recommendation
+from simaudit.tables.hashing import words_of
 from simaudit.tables.loading import load
 from simaudit.tables.numeric import Numeric
 from simaudit.tables.opening import Data
@@ -58,6 +60,7 @@ def pairwise(
         return PairwiseResult(
             input=described,
             rows=tuple(position + 1 for position in positions),
+            labels=tuple(table.label(position) for position in positions),
             results=tuple(values),
             differences=tuple(
                 Difference(name, table.by_name[name].value(positions[0]), table.by_name[name].value(positions[1]), gap)
@@ -78,11 +81,17 @@ def _value(space: Space, pair: np.ndarray) -> PairValue:
 
 
 def _position(table: Table, row: int | str) -> int:
-    if isinstance(row, Integral) or str(row).removeprefix("-").isdecimal():
-        require(1 <= int(row) <= table.rows, f"Row {row} is out of range. Pick rows from 1 to {table.rows:,}.")
+    """A row number, or else a label."""
+    is_number = isinstance(row, Integral) or str(row).removeprefix("-").isdecimal()
+    if is_number and 1 <= int(row) <= table.rows:
         return int(row) - 1
-    found = [] if table.labels is None else [at for at in range(table.rows) if table.label(at) == row]
-    require(len(found) == 1, f"{counted(len(found), 'row')} of {table.name} have the label '{row}'. Give a row number.")
+    found = []
+    if table.labels is not None and int(row if is_number else 1) > 0:
+        found = np.flatnonzero(words_of(table.labels.cells) == words_of(pa.array([str(row)]))).tolist()
+    require(found or not is_number, f"Row {row} is out of range. Pick rows from 1 to {table.rows:,}.")
+    require(
+        len(found) == 1, f"The label '{row}' names {counted(len(found), 'row')} of {table.name}. Give a row number."
+    )
     return found[0]
 
 
@@ -124,7 +133,9 @@ def _of_vectors(a: np.ndarray, b: np.ndarray, preparation: Preparation) -> Pairw
     with np.errstate(over="ignore"):
         gaps = np.abs(a - b)
     differences = tuple(Difference(name, float(a[at]), float(b[at]), gap) for name, gap, at in _largest(names, gaps))
-    return PairwiseResult(input=None, rows=(), results=tuple(values), differences=differences, **said(remarks))
+    return PairwiseResult(
+        input=None, rows=(), labels=(), results=tuple(values), differences=differences, **said(remarks)
+    )
 
 
 def metrics(data: Data | None = None, **keywords: Any) -> MetricsResult:

@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from simaudit.api.common import input_of, job, said
-from simaudit.api.drift import PAIR_LABELS, kinds_of, named_like, names_in, reference_profile, refuse_baseline
+from simaudit.api.drift import PAIR_LABELS, kinds_of, named_like, names_in, reference_profile
 from simaudit.checks import outliers
 from simaudit.checks.duplicates import Duplicates, find_groups
+from simaudit.checks.masking import unmasked
 from simaudit.checks.profile import Profile, is_free_text
 from simaudit.checks.settings import Settings
 from simaudit.errors import require
@@ -18,6 +19,7 @@ from simaudit.phrases import counted, listing
 from simaudit.results import DuplicatesResult, OutliersResult
 from simaudit.tables.loading import check_names, load, load_pair, open_pair, read_table, require_rows
 from simaudit.tables.opening import Data, open_source
+from simaudit.tables.source import Source
 from simaudit.tables.table import EXCLUDED, NUMBER, TEXT, Column, Remarks, Table
 from simaudit.writers.files import Destination, check_destination
 from simaudit.writers.tabular import TABLE_SUFFIXES, write_table
@@ -52,13 +54,7 @@ def find_duplicates(
         if groups_path:
             _write_groups(groups_path, found)
         if clean_path:
-            from simaudit.writers.dedupe import write_without
-
-            write_without(source, found.is_exact_repeat, clean_path)
-            remarks.note(
-                f"Wrote {counted(tables[0].rows - found.exact_repeats, 'row')} to {clean_path}, "
-                "without the exact repeats."
-            )
+            _dedupe(source, found, clean_path)
         described = [
             input_of(table, [column for column in table.columns if column.kind != EXCLUDED]) for table in tables
         ]
@@ -70,6 +66,23 @@ def find_duplicates(
             near_repeats=found.near_repeats,
             groups=found.groups(),
             **said(remarks),
+        )
+
+
+def _dedupe(source: Source, found: Duplicates, path: Path) -> None:
+    from simaudit.writers.dedupe import spelled_alike, write_without
+
+    (table,) = found.tables
+    compared = [at for at, column in enumerate(table.columns) if column.kind != EXCLUDED]
+    is_dropped = spelled_alike(source, found.first_copy, compared)
+    write_without(source, is_dropped, path)
+    dropped = int(np.count_nonzero(is_dropped))
+    source.remarks.note(
+        f"Wrote {counted(table.rows - dropped, 'row')} to {path}, without {counted(dropped, 'exact repeat')}."
+    )
+    if kept := found.exact_repeats - dropped:
+        source.remarks.note(
+            f"Kept {counted(kept, 'repeat')} whose equal values are spelled differently, like 007 and 7."
         )
 
 
@@ -95,6 +108,8 @@ def outlier_columns(
     """The columns to score, and the same of the reference's sample."""
     if reference is None:
         return [column for column in table.of_kind(NUMBER, TEXT) if not is_free_text(column)], None
+    texts = {column.name: column for column in table.of_kind(TEXT)}
+    reference = unmasked(reference, lambda name: texts[name].categories[1].to_pylist() if name in texts else [])
     known = [
         c
         for c in reference.sample.columns
@@ -125,7 +140,6 @@ def find_outliers(
             remarks = table.remarks
         else:
             first, second = open_pair(reference, data, options, PAIR_LABELS)
-            refuse_baseline(second)
             check_names(options, names_in(first) + second.names)
             known = reference_profile(first, options, Settings(), seed)
             table = named_like(known, read_table(second, options, kinds_of(known)))

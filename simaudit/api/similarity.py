@@ -287,7 +287,7 @@ def _compared(space: Space, methods: Methods, remarks: Remarks) -> list[Compared
     return [
         ComparedValue(
             **vars(found),
-            error_pct=100 * abs(found.value / truth.value - 1) if truth.value else None if found.value else 0.0,
+            error_pct=100 * abs(found.value / truth.value - 1) if abs(truth.value) > 1e-12 else None,
             speed_up=exact.seconds / found.seconds if exact else None,
         )
         for found in values

@@ -12,16 +12,11 @@ from simaudit.errors import SimauditError, require
 from simaudit.tables.numbers import floats
 from simaudit.tables.source import Source
 from simaudit.tables.table import NUMBER, TEXT, Column, Table
-from simaudit.tables.typed import ParquetSource
+from simaudit.tables.typed import BASELINE_KEY, ParquetSource
 from simaudit.writers.files import replacing
 
 FORMAT_VERSION = 1
 BASELINE_CELLS = 500_000
-_KEY = b"simaudit.baseline"
-
-
-def is_baseline(source: Source) -> bool:
-    return isinstance(source, ParquetSource) and _KEY in (source.schema.metadata or {})
 
 
 def write_baseline(profile: Profile, path: Path) -> None:
@@ -40,7 +35,7 @@ def write_baseline(profile: Profile, path: Path) -> None:
         "digest": f"{profile.digest:016x}",
     }
     arrays = {c.name: pa.array(c.cells, from_pandas=True) if c.kind == NUMBER else c.cells for c in kept}
-    table = pa.table(arrays, metadata={_KEY: json.dumps(described, allow_nan=False)})
+    table = pa.table(arrays, metadata={BASELINE_KEY: json.dumps(described, allow_nan=False)})
     with replacing(path) as file:
         pq.write_table(table, file, compression="zstd", use_dictionary=[c.name for c in kept if c.kind == TEXT])
 
@@ -49,7 +44,7 @@ def read_baseline(source: Source) -> Profile:
     assert isinstance(source, ParquetSource)
     table = source.whole()
     try:
-        described = json.loads(source.schema.metadata[_KEY])
+        described = json.loads(source.schema.metadata[BASELINE_KEY])
         require(
             described["format_version"] <= FORMAT_VERSION,
             f"{source.name} is a baseline of format {described['format_version']}, from a newer simaudit. "

@@ -84,15 +84,12 @@ def _of_column(column: Column, summary: ColumnSummary, rows: int, settings: Sett
         yield from graded(
             "missing", names, share, f"{percent(share)} of its values are missing.", settings, _MOSTLY_MISSING
         )
-    if summary.distinct == 1 and present > 1 and column.kind in (NUMBER, TEXT):
+    if summary.distinct == 1 and present > 1 and column.kind in (NUMBER, TEXT, ID):
         yield _warning(
             "constant", names, f"Every value is {quoted(shown(column.value(int(np.argmin(column.missing)))))}."
         )
     if (stray := column.unreadable).count:
-        message = (
-            f"{counted(stray.count, 'cell')} among its numbers cannot be read, "
-            f"such as {quoted(stray.example)} ({stray.where()})."
-        )
+        message = f"{counted(stray.count, 'cell')} cannot be read, such as {quoted(stray.example)} ({stray.where()})."
         yield _warning("mixed", names, message, stray.count / rows)
     elif column.kind == TEXT and present:
         cells = column.cells.take(np.arange(0, rows, max(1, rows // 500))).drop_null().to_pylist()

@@ -103,6 +103,9 @@ def find(
     pooled = draw(int(np.clip(_POOL_WORK / (len(known_rows) * (len(space.owners) + 20)), *_POOL_SIZES)))
     if len(pooled) < len(known_rows):
         remarks.note(f"Neighbours were sought in a seeded sample of {len(pooled):,} rows.")
+    # Strays must not vouch for each other.
+    is_stray = space.are_strays(_taken(known, pooled))
+    pooled = pooled[~is_stray] if is_stray.mean() < 0.5 else pooled
     pool_columns = _taken(known, pooled)
     pool = Pool(space.points(pool_columns), min(NEIGHBOURS, len(pooled) // 2))
     scorer, place = _Scorer(pool), np.full(table.rows, -1)

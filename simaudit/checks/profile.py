@@ -31,6 +31,7 @@ class ColumnProfile:
     high: float | None = None
     counts: dict[str, int] | None = None  # of each category, unless there are too many
     is_free_text: bool = False
+    is_masked: bool = False  # its categories are digests
     repeats: int | None = None  # for an id: how many rows repeat an earlier one's
 
 
@@ -49,6 +50,9 @@ class Profile:
     def counts(self, name: str) -> dict[str, int]:
         exact = self.columns[name].counts
         return count_categories(self.sample.by_name[name]) if exact is None else exact
+
+    def labels(self, name: str) -> list[str]:
+        return list(self.counts(name)) if name in self.sample.by_name and self.columns[name].kind == TEXT else []
 
     @cached_property
     def repeated_share(self) -> float:

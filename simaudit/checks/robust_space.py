@@ -16,6 +16,8 @@ _CATEGORY_DISTANCE = 1.5
 _FARTHEST = 1e5
 # The least variance that a combination of columns is taken to have, so rounding noise is not magnified.
 _LEAST_VARIANCE = 0.02
+_WIDE_GAP = 4
+_FEW_STRAYS = 0.04
 _NORMAL_TAIL = 2.44  # how much further a normal's 95th percentile lies from its median than its 75th
 
 
@@ -24,13 +26,14 @@ class _Scale:
     centre: float
     spread: float
     bend: float = 0.0  # for a heavy tail: the distance from the centre at which the scale turns logarithmic
+    bent_side: float = 0.0  # 1 or -1 where only that tail is heavy
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        with np.errstate(over="ignore"):
-            offsets = values - self.centre
-            return np.clip(
-                (np.arcsinh(offsets / self.bend) if self.bend else offsets) / self.spread, -_FARTHEST, _FARTHEST
-            )
+        offsets = values - self.centre
+        if self.bend:
+            offsets = offsets / self.bend
+            offsets = np.where(offsets * self.bent_side < 0, offsets, np.arcsinh(offsets))
+        return np.clip(offsets / self.spread, -_FARTHEST, _FARTHEST)
 
 
 def _spread(five: np.ndarray) -> float:
@@ -55,7 +58,19 @@ def _fit_scale(values: np.ndarray) -> _Scale:
         return _Scale(centre, _spread(offsets))
     # No more bend than the tail needs, because a bend also curves straight relations between columns.
     bend = float(inner * max(1, 1 / (heaviness - 1)))
-    return _Scale(centre, _spread(np.arcsinh(offsets / bend)), bend)
+    side = 1 if offsets[4] > -1.5 * offsets[0] else -1 if -offsets[0] > 1.5 * offsets[4] else 0
+    return _Scale(centre, _spread(_Scale(centre, 1, bend, side)(five)), bend, side)
+
+
+def _bulk(scaled: np.ndarray) -> tuple[float, float]:
+    """The range that holds all values but a few beyond a wide, empty gap."""
+    ordered = sorted_present(scaled)
+    gaps, few = np.flatnonzero(np.diff(ordered) > _WIDE_GAP) + 1, _FEW_STRAYS * len(ordered)
+    below, above = gaps[gaps <= few], gaps[len(ordered) - gaps <= few]
+    return (
+        ordered[below[-1]] - _WIDE_GAP if len(below) else -np.inf,
+        ordered[above[0] - 1] + _WIDE_GAP if len(above) else np.inf,
+    )
 
 
 def _common_categories(column: Column) -> pa.Array:
@@ -76,8 +91,15 @@ class RobustSpace:
             self.numbers + [at for at, labels in self.categories.items() for _ in range(len(labels) + 1)]
         )
         self.whitening = self.precision = np.eye(len(self.numbers))
+        scaled = self._scaled(columns)
+        self.bulks = np.array([_bulk(column) for column in scaled.T]).reshape(-1, 2).T
         if len(self.numbers) > 1:
-            self._fit_relations(self._scaled(columns))
+            self._fit_relations(scaled)
+
+    def are_strays(self, columns: Sequence[Column]) -> np.ndarray:
+        """Which rows have a value cut off from its column's bulk, as a placeholder like -999 is."""
+        scaled = self._scaled(columns)
+        return ((scaled < self.bulks[0]) | (scaled > self.bulks[1])).any(axis=1)
 
     def _scaled(self, columns: Sequence[Column]) -> np.ndarray:
         scaled = np.empty((len(self.numbers), len(columns[0])))

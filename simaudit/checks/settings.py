@@ -83,9 +83,10 @@ def _read(path: Path) -> Mapping[str, Any]:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise SimauditError(f"Cannot read the settings in {path} ({error}). Correct the file or --config.") from None
-    if path.name == "pyproject.toml" or "tool" in document:
-        return document.get("tool", {}).get("simaudit", {})
-    return document
+    tools = document.get("tool")
+    if isinstance(tools, dict) and ("simaudit" in tools or path.name == "pyproject.toml"):
+        return dict(_entries("tool.simaudit", tools.get("simaudit", {})))
+    return {} if path.name == "pyproject.toml" else document
 
 
 def load_settings(

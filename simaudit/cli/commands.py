@@ -22,9 +22,9 @@ app = typer.Typer(
 
 _TABLE = "CSV, Parquet or Excel file, Parquet folder, or - for standard input."
 Data = Annotated[str, typer.Argument(metavar="DATA", help=_TABLE)]
-MaybeData = Annotated[str | None, typer.Argument(metavar="[DATA]", help=_TABLE)]
-Other = Annotated[str | None, typer.Argument(metavar="[OTHER]", help="A second table; columns match by name.")]
-Row = Annotated[str | None, typer.Argument(metavar="[ROW]", help="A row number from 1, or a row's label.")]
+MaybeData = Annotated[str | None, typer.Argument(metavar="DATA", help=_TABLE)]
+Other = Annotated[str | None, typer.Argument(metavar="OTHER", help="A second table; columns match by name.")]
+Row = Annotated[str | None, typer.Argument(metavar="ROW", help="A row number from 1, or else a row's label.")]
 # What each format can print of a matrix before it stops being readable, or parseable in reasonable memory.
 _MOST_PRINTED_CELLS = {"table": 3_000**2, "html": 3_000**2, "json": 3_000**2, "csv": 3_000**2, "markdown": 200**2}
 

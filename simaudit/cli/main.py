@@ -6,6 +6,7 @@ import signal
 import sys
 import traceback
 from contextlib import suppress
+from pathlib import Path
 from types import FrameType
 from typing import NoReturn
 
@@ -62,8 +63,10 @@ def run() -> NoReturn:
     gc.set_threshold(200_000)  # imports create many objects and no garbage
     # simaudit runs its own threads, so BLAS need not start a set that only spins.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name) or Path(os.devnull).open("w")  # noqa: SIM115  (None if it was closed)
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        setattr(sys, name, stream)
     code = exit_code()
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):

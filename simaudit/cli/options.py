@@ -55,7 +55,7 @@ ESTIMATES = [
 THRESHOLD = [option("threshold", float, 0.99, "Rows are near from this cot1 up.", metavar="X")]
 REFERENCE = [option("reference", str, None, "A table or baseline to compare with.", metavar="FILE")]
 SETTINGS = [
-    option("time", str, None, "The column that puts the rows in time order.", metavar="COLUMN"),
+    option("time", str, None, "The column that puts the rows of a longer reference in time order.", metavar="COLUMN"),
     option("config", str, None, "Settings file.  [default: simaudit.toml, else pyproject.toml]", metavar="FILE"),
 ]
 DRIFT = [

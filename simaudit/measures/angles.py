@@ -61,6 +61,7 @@ def cos_sums(values: np.ndarray) -> np.ndarray:
     sums[inverse == 0] = np.count_nonzero(inverse == 0)
     others = len(sums) - 1
     sums -= 1
+    sums[np.abs(sums) < 1e-14] = 0
     sums[sums > others * _NEARLY_ONE] = others
     return np.maximum(sums, -others, out=sums)
 

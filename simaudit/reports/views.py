@@ -47,6 +47,10 @@ def _cell(cell: r.Cell) -> str:
     return "missing" if cell is None else amount(cell, 8) if isinstance(cell, float) else shortened(cell)
 
 
+def _labelled(row: int, label: str | None) -> str:
+    return f"{row} ({shortened(label, 16)})" if label else str(row)
+
+
 def _seconds(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.1f} s"
 
@@ -68,7 +72,8 @@ def _view(result: r.Result) -> Iterator[Block]:
 @_view.register
 def _pairwise(result: r.PairwiseResult) -> Iterator[Block]:
     a, b = [f"row {row}" for row in result.rows] or ("a", "b")
-    title = f"Rows {result.rows[0]} and {result.rows[1]} of {result.input.name}" if result.input else "Vectors a and b"
+    named = " and ".join(map(_labelled, result.rows, result.labels))
+    title = f"Rows {named} of {result.input.name}" if result.input else "Vectors a and b"
     yield Grid(
         title, ("metric", "kind", "value"), [(v.metric, v.direction, _value(v.value)) for v in result.results], 2
     )
@@ -195,10 +200,7 @@ def _groups(title: str, groups: Sequence[r.DuplicateGroup]) -> Grid:
     is_leak = groups[0].source_row is not None
     rows = []
     for group in groups:
-        named = [
-            f"{row} ({shortened(label, 16)})" if label else row
-            for row, label in zip(group.rows, group.labels or (), strict=False)
-        ]
+        named = list(map(_labelled, group.rows, group.labels or ()))
         differing = [
             f"{shortened(name)}: {' | '.join(map(_cell, cells[:4]))}"
             for name, cells in (group.differences or {}).items()
@@ -233,7 +235,7 @@ def _duplicates(result: r.DuplicatesResult) -> Iterator[Block]:
 def _outlier_grid(title: str, outliers: Sequence[r.Outlier]) -> Grid:
     rows = [
         (
-            f"{outlier.row}" + (f" ({shortened(outlier.label, 16)})" if outlier.label else ""),
+            _labelled(outlier.row, outlier.label),
             f"{outlier.score:,.1f}",
             ", ".join(
                 f"{shortened(odd.column)} {_cell(odd.value)} ({_cell(odd.neighbours)})" for odd in outlier.values

@@ -5,8 +5,8 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import contextmanager, suppress
+from itertools import islice, takewhile, tee
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +20,14 @@ from simaudit.runtime import thread_count
 from simaudit.tables import spelling
 from simaudit.tables.dialect import find_separator, read_head
 from simaudit.tables.grid import HEAD_ROWS, GridSource, stripped
+from simaudit.tables.layout import votes
 from simaudit.tables.limits import LARGEST_CELL, LONGEST_LINE
 from simaudit.tables.numbers import EXACT_INTEGERS
 from simaudit.tables.options import ReadOptions
 from simaudit.tables.source import Batch
 
 csv.field_size_limit(max(csv.field_size_limit(), LARGEST_CELL))
+_MOST_TITLES = 10
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*')
 
 
@@ -39,15 +41,23 @@ class DelimitedSource(GridSource):
             skipped = options.skip_rows or 0
             told = _SEPARATOR_LINE.fullmatch(lines[skipped]) if len(lines) > skipped else None
             skipped += told is not None
+            comments = sum(1 for _ in takewhile(lambda line: line.startswith("#"), lines[skipped:]))
+            if _MOST_TITLES < comments < len(lines) - skipped and options.skip_rows is None:
+                self.remarks.note(f"{name}: skipped the comment lines above the table.")
+                skipped += comments - 1  # the last may name the columns
             lines = lines[skipped:]
-            self.sep = options.sep or (told[1] if told else find_separator("".join(lines[:HEAD_ROWS])))
+            self.sep = options.sep or (told[1] if told else find_separator(name, "".join(lines[:HEAD_ROWS])))
             reader = self._reader(lines)
             records = [(stripped(row), reader.line_num) for row in islice(reader, HEAD_ROWS)]
         if not is_whole and 2 < len(records) < HEAD_ROWS:
             records.pop()  # the head may end inside it
         self.reading = {"format": "CSV", "encoding": self.encoding, "separator": repr(self.sep)}
-        # Semicolon files come from places that write a decimal comma, and from others.
-        self.settle([row for row, _ in records], usual_mark=None if self.sep == ";" else ".")
+        self.settle([row for row, _ in records])
+        # Semicolons and tabs are also written where the decimal mark is a comma.
+        doubted = {";": ".,", ",": "", " ": ""}.get(self.sep, ",")
+        self.settle_mark((row[at] for row in self.sample for at in self.layout.typed if at < len(row)), doubted)
+        self._last_line = self._unended_last_line()
+        self.lacks_line_end = bool(self._last_line)
         self.lines_above = skipped + (records[self.layout.first_data - 1][1] if self.layout.first_data else 0)
         body = "".join(lines[self.lines_above - skipped :])
         self._has_quotes = '"' in body
@@ -62,7 +72,7 @@ class DelimitedSource(GridSource):
 
     def _reader(self, lines: Any, strict: bool = False) -> Any:
         if self.sep == " ":
-            lines = (line.strip() for line in lines)
+            lines = (line.strip().replace("\t", " ") for line in lines)
         return csv.reader(lines, delimiter=self.sep, skipinitialspace=True, strict=strict)
 
     @contextmanager
@@ -81,7 +91,8 @@ class DelimitedSource(GridSource):
 
     def _wrong_encoding(self) -> SimauditError:
         encoding = self.options.encoding or getattr(self, "encoding", "utf-8")
-        with self.path.open(encoding=encoding, errors="replace") as file:
+        line = 1
+        with suppress(UnicodeError), self.path.open(encoding=encoding, errors="replace") as file:
             line = next((number for number, text in enumerate(file, 1) if "\ufffd" in text), 1)
         return SimauditError(
             f"{self.name}: line {line} is not valid {encoding}. Name the file's encoding, as in --encoding cp1252."
@@ -142,7 +153,7 @@ class DelimitedSource(GridSource):
             "convert_options": arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(self.names, pa.string()) | types,
                 null_values=[*spelling.MISSING_IN_NUMBERS, *self.options.na],
-                decimal_point=self.style.mark or ".",
+                decimal_point=self.style.mark,
             ),
         }
 
@@ -151,7 +162,7 @@ class DelimitedSource(GridSource):
 
     def _read_regular(self) -> Batch | None:
         """Read on all cores, parsing numbers on the way, on the bet that the whole file is like its head."""
-        plain = re.compile(spelling.PLAIN_NUMBER[self.style.mark or "."])
+        plain = re.compile(spelling.PLAIN_NUMBER[self.style.mark])
         types, integers = {}, []
         for at in self.layout.typed & set(range(len(self.names))):
             cells = [row[at] for row in self.sample if at < len(row) and row[at] not in spelling.MISSING_IN_NUMBERS]
@@ -159,7 +170,12 @@ class DelimitedSource(GridSource):
             is_code = spelling.is_id_name(self.names[at]) or any(
                 cell[0] == "0" and cell[1:2].isdigit() for cell in cells
             )
-            if self.style.mark and all(map(plain.match, cells)) and not is_code and self.names[at] not in self.as_text:
+            if (
+                "." not in self.style.doubted
+                and all(map(plain.match, cells))
+                and not is_code
+                and self.names[at] not in self.as_text
+            ):
                 types[self.names[at]] = pa.float64()
                 integers += [self.names[at]] * all(cell.lstrip("-").isdigit() for cell in cells)
         try:
@@ -170,7 +186,9 @@ class DelimitedSource(GridSource):
             if any(abs(end or 0) >= EXACT_INTEGERS for end in pc.min_max(table[name]).as_py().values()):
                 return None
         with self._explained():
-            return Batch.of(self.without_footer(self._checked(table)))
+            table = self.without_footer(self._checked(table))
+            self.check_end(table.num_rows)
+        return Batch.of(table)
 
     def _checked(self, table: pa.Table) -> pa.Table:
         texts = [at for at, held in enumerate(table.schema.types) if held == pa.string()]
@@ -186,7 +204,8 @@ class DelimitedSource(GridSource):
     def _check_quotes(self) -> None:
         """A quote left open swallows the rows below it, and a lenient parser takes them for one cell."""
         self._quotes_checked = True
-        reader = self._reader(islice(self._lines(), self.lines_above, None), strict=True)
+        lines, copies = tee(islice(self._lines(), self.lines_above, None))
+        reader = self._reader(lines, strict=True)
         while True:
             before = reader.line_num
             try:
@@ -199,6 +218,16 @@ class DelimitedSource(GridSource):
                         f"{self.name}: line {self.lines_above + before + 1} opens a quote that is not closed properly, "
                         "so the lines below it would be read as one cell. Close or double the quote."
                     ) from None
+            spanned = list(islice(copies, reader.line_num - before))
+            if len(spanned) > 1 and self.layout.typed and all(map(self._looks_like_a_row, spanned)):
+                raise SimauditError(
+                    f"{self.name}: line {self.lines_above + before + 1} opens a quote that joins several whole rows "
+                    "into one cell. Double the quote, and put its cell in quotes."
+                )
+
+    def _looks_like_a_row(self, line: str) -> bool:
+        cells = stripped(line.split(self.sep))
+        return len(cells) == self.layout.width and votes(cells, self.layout.typed) == (0, len(self.layout.typed))
 
     def text_tables(self) -> Iterator[pa.Table]:
         with self._explained():
@@ -244,17 +273,19 @@ class DelimitedSource(GridSource):
                 yield with_odd_rows(pa.Table.from_batches([batch]), is_last=False)
         yield with_odd_rows(self.as_table([]), is_last=True)
 
-    def check_end(self, last_row: int) -> None:
-        if last_row not in self.short_rows:
-            return
+    def _unended_last_line(self) -> str:
         with self.path.open("rb") as file:
-            file.seek(max(0, self.path.stat().st_size - 2))
-            if not file.read().rstrip(b"\0").endswith((b"\n", b"\r")):
-                del self.short_rows[last_row]
-                self.remarks.warn(
-                    f"{self.name}: the last line ({self.place(last_row)}) is cut off. "
-                    "Check that the file arrived whole."
-                )
+            file.seek(max(0, self.path.stat().st_size - 2**16))
+            return re.split(rb"[\r\n]", file.read().replace(b"\0", b""))[-1].decode("latin-1")
+
+    def check_end(self, last_row: int) -> None:
+        ends_in_quote = self._last_line.count('"') % 2 and re.search(
+            rf'(?:^|{re.escape(self.sep)}) ?"[^"]+$', self._last_line
+        )
+        if self.lacks_line_end and (self.short_rows.pop(last_row, 0) or ends_in_quote):
+            self.remarks.warn(
+                f"{self.name}: the last line ({self.place(last_row)}) is cut off. Check that the file arrived whole."
+            )
 
 
 def _holds_line_end(column: pa.ChunkedArray) -> bool:

@@ -59,7 +59,7 @@ def _refuse_other_formats(name: str, start: str) -> None:
     )
 
 
-def find_separator(head: str) -> str:
+def find_separator(name: str, head: str) -> str:
     lines = _QUOTED.sub("x", head).splitlines()
     used = [line for line in lines if line.strip()]
     if not used:
@@ -69,15 +69,19 @@ def find_separator(head: str) -> str:
     present = [sep for sep in SEPARATORS if sum(sep in line for line in middle) >= len(middle) / 2]
     if not present:
         in_first = [sep for sep in SEPARATORS if sep in used[0]]  # most rows are short
-        return in_first[0] if in_first else " " if _is_spaced(middle) else ","
+        return in_first[0] if in_first else " " if _is_spaced(name, used[0], middle) else ","
+    if present == ["\t"] and all("  " in line and _TWO_NUMBERS.search(line.split("\t")[0]) for line in middle):
+        return " "  # aligned columns, with a tab before the last
     if present == [","]:
         return ";" if _is_one_column_with_commas(lines) else ","
     if len(present) == 1:
         return present[0] if any(present[0] in line for line in used[: len(used) // 3 + 1]) else ","
     # A separator occurs equally often in every line, the header too; a decimal comma seldom does.
     steady = [sep for sep in present if len({line.count(sep) for line in [used[0], *middle]}) == 1]
-    if len(steady) == 1 or (len(steady) == 2 and steady[0] == ","):
-        return steady[-1]
+    if len(steady) == 2 and steady[0] == ",":
+        return "," if any(re.search(r"\d,[^\d ]|[^\d],\d|\.\d+,\d+\.", line) for line in middle) else steady[1]
+    if len(steady) == 1:
+        return steady[0]
     from clevercsv import Detector  # slow to import
 
     sample = "".join(line[:1000] + "\n" for line in middle)
@@ -91,7 +95,15 @@ def _is_one_column_with_commas(lines: list[str]) -> bool:
     return is_name and bool(below[0]) and all(_NUMBER_WITH_COMMAS.fullmatch(line) for line in below if line)
 
 
-def _is_spaced(lines: list[str]) -> bool:
+def _is_spaced(name: str, first: str, lines: list[str]) -> bool:
     """Equally many fields in each line, and two numbers in a row, unlike a phrase or a thousands group."""
-    is_even = len({len(line.split()) for line in lines}) == 1
-    return is_even and any(_TWO_NUMBERS.search(line) for line in lines)
+    counts = [len(re.findall(r"[^ \t]+", line)) for line in [first, *lines]]
+    if len(set(counts[2:])) > 1 or counts[-1] < 2:
+        return False
+    if any(_TWO_NUMBERS.search(line) for line in lines):
+        return True
+    require(
+        counts[0] != counts[-1] or not re.fullmatch(r"[-\d. ]+", lines[-1]),
+        f"{name}: the spaces could separate columns or thousands. Pass --sep space or --sep ,",
+    )
+    return False

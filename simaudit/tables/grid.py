@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from simaudit.errors import SimauditError, require
 from simaudit.phrases import counted, quoted
 from simaudit.tables import spelling
-from simaudit.tables.layout import Layout, Row, filled, find_layout, is_footer
+from simaudit.tables.footers import Footers
+from simaudit.tables.layout import Layout, Row, filled, find_layout
 from simaudit.tables.limits import check_width
 from simaudit.tables.numbers import NumberStyle, flags
 from simaudit.tables.options import ReadOptions
@@ -30,32 +31,45 @@ def stripped(row: Sequence[str]) -> list[str]:
 
 class GridSource(Source):
     layout: Layout
+    lacks_line_end = False
+    may_hold_totals = True
 
     def __init__(self, name: str, options: ReadOptions) -> None:
         super().__init__(name)
         self.options = options
         self.short_rows: dict[int, int] = {}  # row number -> its length, for the latest such rows
         self.short = Tally()
+        self.overlong: dict[int, list[str]] = {}
 
     @abstractmethod
     def text_tables(self) -> Iterator[pa.Table]:
         """The rows from the first data row on, as text."""
 
-    def settle(self, head: Sequence[Row], usual_mark: str | None) -> None:
-        """Find the header and the decimal mark in the first rows."""
+    def settle(self, head: Sequence[Row]) -> None:
+        """Find the header in the first rows."""
         require(any(map(filled, head)), f"{self.name} is empty. Check the export that wrote it.")
         check_width(self.name, max(map(len, head)))
+        if markers := set(self.options.na):
+            head = [["NA" if cell in markers else cell for cell in row] for row in head]
         layout = self.layout = find_layout(self.name, head, self.options.header, self.options.skip_rows is not None)
-        top = layout.first_data if layout.header is None else layout.header
-        self.set_names(range(1, layout.width + 1) if layout.header is None else head[layout.header])
-        self._note_skipped([row for row in head[:top] if filled(row)], "title line", "above the table")
-        self._note_skipped([row for row in head[top + 1 : layout.first_data] if filled(row)], "line", "of units")
-        self.sample = [row for row in head[layout.first_data :] if filled(row)][: max(3, 2_000 // layout.width)]
-        digits = [spelling.digits_of(row[at]) for row in self.sample for at in layout.typed if at < len(row)]
+        self.set_names(range(1, layout.width + 1) if layout.names is None else layout.names)
+        self._note_skipped([row for row in head[: layout.top] if filled(row)], "title line", "above the table")
+        self._note_skipped(
+            [row for row in head[layout.top + 1 : layout.first_data] if filled(row)], "line", "below the header"
+        )
+        rows = [row for row in head[layout.first_data :] if filled(row)]
+        self.footers, self.sample = Footers(layout, rows), rows[: max(3, 2_000 // layout.width)]
+        self.reading["header"] = "none" if layout.names is None else "yes"
+
+    def settle_mark(self, cells: Iterable[str], doubted: str = "") -> None:
+        """Find the decimal mark in these cells. If none shows it, the `doubted` marks are not taken on trust."""
+        digits = [spelling.digits_of(cell) for cell in cells if "," in cell or "." in cell]
         point, comma = (sum(1 for cell in digits if _SHOWS_MARK[mark].search(cell)) for mark in ".,")
-        shown = usual_mark if point == comma else "." if point > comma else ","
-        self.style = NumberStyle(self.options.decimal or shown, self.options.decimal is not None)
-        self.reading |= {"header": "none" if layout.header is None else "yes", "decimal mark": self.style.mark or "."}
+        if self.options.decimal:
+            self.style = NumberStyle(self.options.decimal, is_certain=True)
+        else:
+            self.style = NumberStyle("," if comma > point else ".", doubted=doubted if point == comma else "")
+        self.reading["decimal mark"] = repr(self.style.mark)
 
     def _note_skipped(self, rows: Sequence[Row], noun: str, where: str) -> None:
         if rows:
@@ -69,7 +83,7 @@ class GridSource(Source):
             self.short_rows[number] = len(row)
             return row + [""] * (width - len(row))
         if any(cell.strip() for cell in row[width:]):
-            if is_footer(stripped(row), self.layout):  # an error after all, unless it turns out to be at the end
+            if self.footers.include(stripped(row)):  # an error after all, unless it turns out to be at the end
                 self.overlong[number] = row
                 return [" ".join(row)] + [""] * (width - 1)
             raise self.too_many_values(row, number)
@@ -78,7 +92,8 @@ class GridSource(Source):
     def too_many_values(self, row: list[str], number: int) -> SimauditError:
         return SimauditError(
             f"{self.name}: {self.place(number)} has {counted(len(row), 'value')}, but the table has "
-            f"{counted(self.layout.width, 'column')}. Quote the values that hold the separator, or check --sep."
+            f"{counted(self.layout.width, 'column')}. Quote the values that hold the separator, "
+            "or check --sep and --skip-rows."
         )
 
     def place(self, number: int) -> str:
@@ -94,8 +109,7 @@ class GridSource(Source):
         return pa.table([pa.array(cells, pa.string()) for cells in columns], names=self.names)
 
     def batches(self) -> Iterator[Batch]:
-        self.short_rows, self.short = {}, Tally()
-        self.overlong: dict[int, list[str]] = {}
+        self.short_rows, self.short, self.overlong = {}, Tally(), {}
         done, held = 0, self.as_table([])
         for table in regrouped(self.text_tables(), self.layout.width):
             if held.num_rows:
@@ -145,7 +159,7 @@ class GridSource(Source):
             row = row[: self.short_rows.get(rows_before + end)]
             if not filled(row):
                 end = _last_filled(table.slice(0, end))
-            elif is_footer(row, self.layout) and rows_before + end > 1:
+            elif self.footers.include(row, self.lacks_line_end and end == table.num_rows) and rows_before + end > 1:
                 footer.insert(0, row)
                 end -= 1
             else:

@@ -22,7 +22,7 @@ from simaudit.tables.numbers import (
 from simaudit.tables.table import ID, NUMBER, OTHER, TEXT, TIME, Column, composed
 from simaudit.tables.times import seconds_of_numbers
 
-DATA = "data"  # asked for by name: a number if it reads as one, else text
+DATA = "data"  # asked for by name: a number if it reads as one, else text or a time
 SHORTEST_COUNTER = 50
 _GLANCE = 200
 
@@ -61,10 +61,9 @@ def read_column(name: str, raw: np.ndarray | pa.Array, rules: CellRules, kind: s
     if pa.types.is_boolean(held):
         return _from_text(name, raw.cast(pa.string()), rules, kind) if kind == TEXT else _number(name, floats(raw))
     if pa.types.is_temporal(held):
-        column = Column(name, ID if kind == ID else TIME, raw, "time")
         if kind == TEXT:
             return Column(name, TEXT, raw.cast(pa.string()))
-        return _number(name, column.seconds) if kind == DATA else column
+        return Column(name, ID, raw, ID) if kind == ID else Column(name, TIME, raw, TIME)
     if kind == ID or spelling.is_id_name(name):
         return Column(name, ID, pa.array([None if cell is None else str(cell) for cell in raw.to_pylist()]), "id")
     return Column(name, OTHER, raw, "nested values" if pa.types.is_nested(held) else "binary values")
@@ -151,7 +150,7 @@ def _glance(cells: pa.Array) -> pa.Array:
 
 def _from_text(name: str, raw: pa.Array, rules: CellRules, kind: str | None) -> Column:
     could_be_number = kind in (NUMBER, DATA) or (kind is None and not spelling.is_id_name(name))
-    plain_first = could_be_number and rules.style.mark == "."
+    plain_first = could_be_number and rules.style.is_plain
     if plain_first and read_plain(raw[:20]) is not None and (values := read_plain(raw)) is not None:
         return _classify_numbers(name, values, raw, rules, kind)
     trimmed = pc.utf8_trim(raw, " \t\r\n\0\u00a0\u3000")
@@ -159,18 +158,37 @@ def _from_text(name: str, raw: pa.Array, rules: CellRules, kind: str | None) -> 
     glance = _glance(cells)
     if not len(glance) and kind != TEXT:
         return _empty(name, len(raw), kind)
-    dated = flags(pc.match_substring_regex(glance, spelling.TIME)).sum()
-    if kind in (None, TIME, NUMBER) and are_few(len(glance) - dated, dated):
-        return Column(name, TIME, cells, "time")
+    dated = int(_are_times(glance).sum())
+    if kind not in (TEXT, ID) and are_few(len(glance) - dated, dated):
+        return _from_times(name, cells, rules)
     if could_be_number or kind == TIME:
         column = _try_numbers(name, cells, glance, rules, kind, plain_first)
         if column is not None:
             return column
     text = blanked(trimmed, among(trimmed, _text_markers(glance) + rules.na))
-    if kind == ID or (kind is None and spelling.is_id_name(name)):
+    is_serial = spelling.is_serial_name(name) and pc.count_distinct(glance).as_py() >= max(20, 0.95 * len(glance))
+    if kind == ID or (kind is None and (spelling.is_id_name(name) or is_serial)):
         return Column(name, ID, text, "id")
     changed = pc.sum(pc.binary_length(raw)) != pc.sum(pc.binary_length(trimmed))
     return Column(name, TEXT, composed(text), verbatim=blanked(raw, text.is_null()) if changed else None)
+
+
+def _are_times(cells: pa.Array) -> np.ndarray:
+    # Some databases write a missing date as zeros.
+    return flags(pc.match_substring_regex(cells, spelling.TIME)) & ~flags(pc.starts_with(cells, "0000"))
+
+
+def _from_times(name: str, cells: pa.Array, rules: CellRules) -> Column:
+    column = Column(name, TIME, cells, TIME)
+    with suppress(pa.ArrowInvalid):
+        cells[:20].cast(pa.timestamp("ns"))
+        cells.cast(pa.timestamp("ns"))
+        return column
+    is_unreadable = ~_are_times(cells) & flags(cells.is_valid())
+    if len(failed := np.flatnonzero(is_unreadable)):
+        column.cells, column.verbatim = blanked(cells, pa.array(is_unreadable)), cells
+        column.unreadable.add(failed + rules.first_row, example=cells[int(failed[0])].as_py())
+    return column
 
 
 def _text_markers(glance: pa.Array) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Finds the table among the rows of a text file or sheet: titles, header, units and footers."""
+"""Finds where the table starts among the rows of a text file or sheet: below titles, with a header or none."""
 
 import re
 import statistics
@@ -11,21 +11,20 @@ from simaudit.tables.spelling import cell_shape
 
 Row = Sequence[str]
 
-_LAST_HEADER_ROW = 30
-_TOTALS = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|gesamt|totale|合计|总计|合計):?")
-_REMARK = re.compile(r"[:：©]|^[#*(`-]|(?:\S+ ){5}\S|^(?i:end of\b|\d+ (?:rows?|records?)\b)")
+_LAST_HEADER_ROW = 60
+_FAULT = re.compile(r"(?i)^#|err|fail|invalid|unknown|timeout")
+_RULE = re.compile(r"[-=+: ]*")
 
 
 @dataclass(frozen=True)
 class Layout:
     """Positions count the rows given to `find_layout`, blank ones too."""
 
-    header: int | None
+    top: int
     first_data: int
+    names: Row | None
     width: int
     typed: frozenset[int]  # the columns that hold numbers or dates
-    has_total_rows: bool  # "Total" is one of the table's own categories
-    starts_with_remarks: bool  # the first column's own cells read like footers
 
 
 def filled(row: Row) -> int:
@@ -40,15 +39,16 @@ def _typed_columns(body: Sequence[Row]) -> frozenset[int]:
     return frozenset(position for position, votes in enumerate(balance) if votes > 0)
 
 
-def _votes(row: Row, typed: frozenset[int]) -> tuple[int, int]:
+def votes(row: Row, typed: frozenset[int]) -> tuple[int, int]:
     """How many of the row's cells in typed columns are words, and how many are values."""
     shapes = [cell_shape(cell) for position, cell in enumerate(row) if position in typed]
     return shapes.count("word"), shapes.count("value")
 
 
 def _is_wordy(row: Row, typed: frozenset[int]) -> bool:
-    words, values = _votes(row, typed)
-    return words > 0 and values == 0
+    """Words alone above the numbers, and not those that a broken sensor or formula writes."""
+    words, values = votes(row, typed)
+    return words > 0 and values == 0 and not all(_FAULT.search(row[at]) for at in typed if at < len(row) and row[at])
 
 
 def find_layout(name: str, rows: Sequence[Row], header: bool | None, starts_here: bool) -> Layout:
@@ -57,19 +57,29 @@ def find_layout(name: str, rows: Sequence[Row], header: bool | None, starts_here
     body = [rows[index] for index in used[len(used) // 2 :]]
     body = body[: max(3, 2_000 // len(body[0]))]
     typed = _typed_columns(body) if len(used) > 1 else frozenset()
-    start = used[0] if starts_here else _first_table_row(rows, used, body, typed)
-    below = [rows[index] for index in used if index > start]
+    top = used[0] if starts_here else _first_table_row(rows, used, body, typed)
+    following = [index for index in used if index > top]
+    below = [rows[index] for index in following]
+    usual = statistics.mode(len(row) for row in below or [rows[top]])
+    is_told = starts_here and header is not None
     if header is None:
-        header = _is_header(name, rows[start], below, typed, start + 1)
-    has_totals = sum(bool(_TOTALS.fullmatch(next(filter(None, row)))) for row in below) > 1
-    has_remarks = 0 not in typed and any(_REMARK.search(row[0]) for row in below[: len(below) // 2])
+        header = _is_header(name, rows[top], below, typed, top + 1)
     if not header:
-        usual = statistics.mode(len(row) for row in [rows[start], *below])
-        return Layout(None, start, max(usual, len(rows[start])), typed, has_totals, has_remarks)
-    first_data = start + 1
-    if len(below) > 2 and _is_units(below[0], rows[start], typed):
-        first_data = next(index for index in used if index > start) + 1
-    return Layout(start, first_data, len(rows[start]), typed, has_totals, has_remarks)
+        return Layout(top, top, None, max(usual, len(rows[top])), typed)
+    names, first_data = _aligned_names(rows[top], below, usual), top + 1
+    for at, index in enumerate(following[: 0 if is_told else 2]):
+        if not _is_under_header(rows[index], below[at + 1 :], typed):
+            break
+        first_data = index + 1
+    return Layout(top, first_data, names, len(names), typed)
+
+
+def _aligned_names(row: Row, below: Sequence[Row], usual: int) -> Row:
+    if row[0] == "#" and len(row) == usual + 1:  # NumPy writes its header as a comment
+        return row[1:]
+    if len(row) == usual - 1 and all(other[0] == str(number) for number, other in enumerate(below[:5], 1)):
+        return ["", *row] if len(below) > 1 else row  # R gives its row numbers no name
+    return [row[0].removeprefix("# "), *row[1:]]
 
 
 def _first_table_row(rows: Sequence[Row], used: list[int], body: list[Row], typed: frozenset[int]) -> int:
@@ -83,22 +93,26 @@ def _first_table_row(rows: Sequence[Row], used: list[int], body: list[Row], type
             return False
         if filled(row) > usual_filled / 2 and (filled(row) > 1 or usual_length == 1):
             return False
-        words, values = _votes(row, typed)
+        words, values = votes(row, typed)
         return not (values and not words and len(row) == usual_length)
 
     candidates = (index for index in used[:_LAST_HEADER_ROW] if not is_title(rows[index]))
     start = previous = next(candidates, used[0])
+    data_rows = 0
     for index in candidates:
-        if _votes(rows[previous], typed)[1] > max(1, len(typed) / 2):
-            break  # the data has begun
+        words, values = votes(rows[previous], typed)
+        data_rows += values > words and values > min(1, len(typed) - 1) and (previous != start or not words)
+        if data_rows > 2:
+            break
         row, best, previous = rows[index], rows[start], index
         follows_gap = not filled(rows[index - 1])
         if not typed:
             start = index if follows_gap and len(row) > len(best) else start
-        elif filled(row) >= max(usual_filled, filled(best)) and _is_wordy(row, typed) and row != best:
-            # Fuller names follow export details or group names; so do equally full ones after a gap.
-            is_fuller = len(set(row) - {""}) > len(set(best) - {""}) and not _is_bracketed(row)
-            start = index if is_fuller or follows_gap else start
+        elif filled(row) >= usual_filled and row != best and _is_wordy(row, typed) and not _is_bracketed(row):
+            # The names come after export details, group names, or a small table of its own above a gap.
+            is_fuller = len(set(row) - {""}) > len(set(best) - {""})
+            follows_details = all(votes(best, typed)) and len(set(row)) == len(row)
+            start = index if follows_gap or (not data_rows and (is_fuller or follows_details)) else start
     return start
 
 
@@ -106,26 +120,29 @@ def _is_bracketed(row: Row) -> bool:
     return any(cell.startswith(("(", "[")) for cell in row)
 
 
-def _is_units(row: Row, names: Row, typed: frozenset[int]) -> bool:
-    words, values = _votes(row, typed)
-    untyped_are_blank = not any(cell for position, cell in enumerate(row) if position not in typed)
-    return not values and words > 0 and (words > 1 or (untyped_are_blank and len(names) > 1) or _is_bracketed(row))
+def _is_under_header(row: Row, later: Sequence[Row], typed: frozenset[int]) -> bool:
+    """A rule of dashes, or a row of units."""
+    if any("---" in cell for cell in row) and all(map(_RULE.fullmatch, row)):
+        return True
+    if len(later) < 2 or not _is_wordy(row, typed):
+        return False
+    has_no_text = all(cell_shape(cell) == "missing" for at, cell in enumerate(row) if at not in typed)
+    comes_back = any(
+        row[at] and other[at : at + 1] == [row[at]] for other in later[2:] for at in typed if at < len(row)
+    )
+    return not comes_back and (_is_bracketed(row) or (has_no_text and len(row) > 1))
 
 
 def _is_header(name: str, row: Row, below: Sequence[Row], typed: frozenset[int], line: int) -> bool:
-    words, values = _votes(row, typed)
+    words, values = votes(row, typed)
     if not words and not values:
         # Among words only: a name does not come back as a value of its own column.
         repeats = sum(any(other[at : at + 1] == [cell] for other in below) for at, cell in enumerate(row) if cell)
         return repeats <= filled(row) / 2 and not all(cell_shape(cell) == "value" for cell in row)
-    if words >= values or _are_numbered_names(row, below, typed):
-        return True
-    if not words:
-        return False
-    raise SimauditError(
-        f"{name}: line {line} mixes words and numbers above columns of numbers, so it could be a header or data. "
-        "Pass --header or --no-header."
-    )
+    verdict = True if words >= values else _are_numbered_names(row, below, typed)
+    if verdict is None or (words and not verdict):
+        raise SimauditError(f"{name}: line {line} could be a header or data. Pass --header or --no-header.")
+    return verdict
 
 
 def _numbers(row: Row, positions: Sequence[int]) -> list[float]:
@@ -139,46 +156,37 @@ def _is_ordered(numbers: Sequence[float]) -> bool:
     return all(a < b for a, b in pairwise(numbers)) or all(a > b for a, b in pairwise(numbers))
 
 
-def _are_numbered_names(row: Row, below: Sequence[Row], typed: frozenset[int]) -> bool:
-    """Years, dates, 0, 1, 2… or wavelengths used as column names."""
+def _are_years(numbers: Sequence[float]) -> bool:
+    return all(number.is_integer() and 1800 <= number <= 2200 for number in numbers)
+
+
+def _are_numbered_names(row: Row, below: Sequence[Row], typed: frozenset[int]) -> bool | None:
+    """Whether the values are years, dates, 0, 1, 2… or wavelengths used as column names. None if they may be."""
     positions = [at for at in sorted(typed) if at < len(row) and cell_shape(row[at]) == "value"]
-    if len(positions) < 2 or len({row[at] for at in positions}) < len(positions):
+    cells = [row[at] for at in positions]
+    if len(set(cells)) < len(cells):
         return False
-    data = [numbers for other in below[:20] if (numbers := _numbers(other, positions))]
+    data = [numbers for other in below[:30] if (numbers := _numbers(other, positions))]
     names = _numbers(row, positions)
     if not names:  # dates above plain numbers
-        return bool(data) and not any(_numbers(row, [at]) or "," in row[at] for at in positions)
-    if not _is_ordered(names):
-        return False
-
-    def are_years(numbers: Sequence[float]) -> bool:
-        return all(number.is_integer() and 1800 <= number <= 2200 for number in numbers)
-
-    if are_years(names) and all(row[at].isdigit() for at in positions):
-        return not data or not all(map(are_years, data))
-    if [row[at] for at in positions] in ([str(n + first) for n in range(len(names))] for first in (0, 1)):
-        has_fractions = any(not number.is_integer() for numbers in data for number in numbers)
-        if has_fractions or not row[0] or (len(names) > 3 and not all(map(_is_ordered, data))):
+        return len(cells) > 1 and bool(data) and not any(_numbers([cell], [0]) or "," in cell for cell in cells)
+    if not data or not _is_ordered(names):
+        return not data and len(names) > 1 and _are_years(names)
+    columns = list(zip(*data, strict=True))
+    are_whole = all(map(str.isdigit, cells))
+    over_fractions = are_whole and all(sum(value % 1 != 0 for value in column) > len(column) / 2 for column in columns)
+    are_far = all(_is_far(name, column) for name, column in zip(names, columns, strict=True))
+    if are_whole and _are_years(names) and not all(map(_are_years, data)):
+        return len(names) > 1 or over_fractions or are_far
+    if cells == [str(number) for number in range(len(cells))]:  # as pandas names columns
+        is_unlike_data = over_fractions or (len(names) > 3 and not all(map(_is_ordered, data)))
+        if (not row[0] and below[0][0] == "0") or (len(names) > 1 and is_unlike_data):
             return True
-    return len(names) >= 10 and bool(data) and not any(map(_is_ordered, data))
+    if len(names) >= 10 and not any(map(_is_ordered, data)):
+        return True
+    return None if len(names) > 1 and are_whole and (are_far or (over_fractions and len(names) > 2)) else False
 
 
-def is_footer(row: Row, layout: Layout) -> bool:
-    """Whether a last row is a source note, a row count or a total, and not data."""
-    first, is_short = next(cell for cell in row if cell), len(row) < layout.width
-    if _TOTALS.fullmatch(first):
-        is_labelled_sum = bool(layout.typed) and sum(cell_shape(cell) == "word" for cell in row) == 1
-        return is_labelled_sum and not layout.has_total_rows
-    if first.startswith("```"):
-        return True
-    if not row[0] or cell_shape(first) != "word":
-        return False
-    is_remark = bool(_REMARK.search(first)) and not layout.starts_with_remarks
-    if is_remark and len(row) != layout.width:
-        return True
-    if filled(row) > max(1, layout.width // 2) or _votes(row, layout.typed)[1]:
-        return False
-    if layout.width == 1:
-        return is_remark and bool(layout.typed)
-    is_sentence = is_short and len(first.split()) > 2 and not layout.starts_with_remarks
-    return (is_remark and bool(layout.typed)) or is_sentence or (0 in layout.typed and filled(row) == 1)
+def _is_far(value: float, others: Sequence[float]) -> bool:
+    low, high = min(others), max(others)
+    return len(others) > 2 and max(low - value, value - high) > 10 * (high - low) > 0

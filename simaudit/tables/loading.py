@@ -5,11 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
+import numpy as np
 import pyarrow as pa
 
 from simaudit.errors import require, unknown
 from simaudit.phrases import listing
 from simaudit.runtime import each, report_progress, require_memory, thread_count
+from simaudit.tables.footers import ends_in_sums
 from simaudit.tables.kinds import DATA, CellRules, read_column
 from simaudit.tables.numbers import NumberStyle
 from simaudit.tables.opening import Data, open_source
@@ -109,8 +111,17 @@ class _Typist:
                 source.remarks.warn(unreadable_warning(source.name, name, tally))
 
 
+def _refuse_baseline(source: Source) -> None:
+    require(
+        not source.is_baseline,
+        f"{source.name} is a baseline, which can only be the reference of drift, audit or outliers. "
+        "Pass the table itself.",
+    )
+
+
 def read_table(source: Source, options: ReadOptions, kinds: Mapping[str, str] | None = None) -> Table:
     """The whole table. `kinds` fixes the kind of the columns that it names."""
+    _refuse_baseline(source)
     require_memory(
         source.estimated_bytes,
         f"Loading {source.name}",
@@ -119,6 +130,9 @@ def read_table(source: Source, options: ReadOptions, kinds: Mapping[str, str] | 
     typist = _Typist(source, options, kinds or {})
     table = typist.table(source.read())
     typist.finish()
+    if source.may_hold_totals and ends_in_sums(table):
+        source.remarks.note(f"{source.name}: skipped the last row, which holds the sums of the rows above.")
+        return table.take(np.arange(table.rows - 1))
     return table
 
 

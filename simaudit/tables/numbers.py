@@ -16,8 +16,13 @@ EXACT_INTEGERS = 2**53
 class NumberStyle:
     """What is known of a file's decimal mark before a column is looked at."""
 
-    mark: str | None = "."  # None where nothing in the file tells
+    mark: str = "."
     is_certain: bool = False  # the user said so
+    doubted: str = ""  # marks that, before exactly three digits, could be decimal or set off thousands
+
+    @property
+    def is_plain(self) -> bool:
+        return self.mark == "." and "." not in self.doubted
 
 
 def among(cells: pa.Array, words: tuple[str, ...]) -> pa.Array:
@@ -34,6 +39,8 @@ def flags(mask: pa.Array) -> np.ndarray:
 
 def floats(cells: pa.Array) -> np.ndarray:
     """A typed column as float64, with NaN for null."""
+    if pa.types.is_decimal(cells.type):  # Arrow's direct cast can miss the nearest float, which a CSV would give
+        cells = cells.cast(pa.string())
     return np.asarray(cells.cast(pa.float64(), safe=False))
 
 
@@ -47,10 +54,8 @@ def read_plain(cells: pa.Array) -> np.ndarray | None:
 
 def read_numbers(cells: pa.Array, style: NumberStyle, where: str) -> tuple[np.ndarray, str | None]:
     """Trimmed text to floats, NaN where unreadable. Also gives the decimal mark that the cells settled."""
-    mark = style.mark if style.is_certain else _shown_mark(cells) or style.mark
-    if mark is None:
-        _refuse_ambiguous(cells, where)
-    used = mark or "."
+    mark = style.mark if style.is_certain else _shown_mark(cells) or _doubted_mark(cells, style.doubted, where)
+    used = mark or style.mark
     plain = flags(pc.match_substring_regex(cells, spelling.PLAIN_NUMBER[used]))
     values = np.full(len(cells), np.nan)
     values[plain] = floats(_with_point(cells.filter(plain), used))
@@ -86,15 +91,21 @@ def _shown_mark(cells: pa.Array) -> str | None:
     return None if point == comma == 0 else "." if point >= comma else ","
 
 
-def _refuse_ambiguous(cells: pa.Array, where: str) -> None:
+def _doubted_mark(cells: pa.Array, doubted: str, where: str) -> str | None:
+    if not doubted:
+        return None
     digits = _marked_digits(cells)
-    unclear = digits.filter(pc.match_substring_regex(digits, r"^[0-9]{1,3}[.,][0-9]{3}$"))
-    if len(unclear):
-        example = unclear[0].as_py()
-        raise SimauditError(
-            f"{where}: '{example}' could have a decimal mark or a thousands separator, and nothing in the file tells "
-            "which. Pass --decimal . or --decimal ,"
-        )
+    unclear = digits.filter(pc.match_substring_regex(digits, rf"^[0-9]{{1,3}}[{doubted}][0-9]{{3}}$"))
+    if not len(unclear):
+        return None
+    example = unclear[0].as_py()
+    # Decimals are either all written out, or of varying length. Small whole numbers among these mean thousands.
+    if len(unclear) >= 8 and pc.any(pc.match_substring_regex(cells, "^-?[1-9][0-9]{0,2}$")).as_py():
+        return "," if "." in example else "."
+    raise SimauditError(
+        f"{where}: '{example}' could have a decimal mark or a thousands separator, and nothing in the file tells "
+        "which. Pass --decimal . or --decimal ,"
+    )
 
 
 def _read_dressed(cells: pa.Array, mark: str) -> np.ndarray:
@@ -104,6 +115,7 @@ def _read_dressed(cells: pa.Array, mark: str) -> np.ndarray:
     readable = flags(pc.match_substring_regex(field["digits"], spelling.GROUPED_DIGITS[mark]))
     bracketed = flags(pc.equal(field["open"], "(")) | flags(pc.equal(field["inner"], "("))
     readable = readable & (bracketed == flags(pc.equal(field["close"], ")")))
+    readable &= ~flags(pc.match_substring_regex(cells, r"^\+[0-9]+ [0-9]"))  # a phone number
     # 5 kg and 5 g are not the same number: only a column's commonest unit is read.
     units = pc.replace_substring(pc.binary_join_element_wise(field["currency"], field["unit"], ""), " ", "")
     named = pc.value_counts(units.filter(readable & flags(pc.not_equal(units, ""))))

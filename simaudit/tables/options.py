@@ -1,6 +1,5 @@
 """What a user can say about how to read a table."""
 
-import codecs
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -57,6 +56,6 @@ class ReadOptions:
         require(self.decimal in (None, ".", ","), "--decimal takes '.' or ','.")
         require((self.skip_rows or 0) >= 0, "--skip-rows must be 0 or more.")
         try:
-            codecs.lookup(self.encoding or "utf-8")
+            "a".encode("utf-8" if self.encoding is None else self.encoding)
         except LookupError:
             raise SimauditError(f"Unknown encoding '{self.encoding}'. Try utf-8, cp1252 or shift_jis.") from None

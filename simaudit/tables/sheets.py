@@ -14,13 +14,14 @@ from simaudit.phrases import listing
 from simaudit.tables.grid import HEAD_ROWS, GridSource, stripped
 from simaudit.tables.limits import MOST_SHEET_CELLS
 from simaudit.tables.options import ReadOptions, find_name
+from simaudit.tables.spelling import cell_shape
 
 
-def _text(cell: object) -> str:
+def _text(cell: object, mark: str = ".") -> str:
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
+        return repr(cell).removesuffix(".0").replace(".", mark)
     if isinstance(cell, datetime.timedelta):
-        return repr(cell.total_seconds())
+        return _text(cell.total_seconds(), mark)
     return str(cell).lower() if isinstance(cell, bool) else str(cell)
 
 
@@ -48,11 +49,13 @@ class SheetSource(GridSource):
                 sheet, cells = self._choose_sheet(CalamineWorkbook.from_filelike(file))
         except CalamineError as error:
             raise SimauditError(f"{name} cannot be read as a workbook ({error}). Save it again, unprotected.") from None
-        self._rows = [[_text(cell) for cell in row] for row in cells[options.skip_rows or 0 :]]
-        margin = next((at for at in range(len(cells[0]) if cells else 0) if any(row[at] for row in self._rows)), 0)
-        self._rows = [row[margin:] for row in self._rows]
+        cells = cells[options.skip_rows or 0 :]
+        margin = next((at for at in range(len(cells[0]) if cells else 0) if any(row[at] != "" for row in cells)), 0)
         self.reading = {"format": "workbook", "sheet": sheet}
-        self.settle([stripped(row) for row in self._rows[:HEAD_ROWS]], usual_mark=".")
+        # Only numbers typed as text have a decimal mark. The sheet's real numbers are spelled to match it.
+        self.settle_mark(cell for row in cells[:HEAD_ROWS] for cell in row if isinstance(cell, str))
+        self._rows = [[_text(cell, self.style.mark) for cell in row[margin:]] for row in cells]
+        self.settle([stripped(row) for row in self._rows[:HEAD_ROWS]])
         self.estimated_rows = len(self._rows)
 
     def _choose_sheet(self, book: CalamineWorkbook) -> tuple[str, list[list]]:
@@ -72,7 +75,9 @@ class SheetSource(GridSource):
         }
         used = {name: cells for name, cells in sheets.items() if cells}
         # A cover sheet of notes is no rival to a sheet of numbers.
-        numeric = {name: sum(isinstance(cell, float | int) for row in used[name][:50] for cell in row) for name in used}
+        numeric = {
+            name: sum(cell_shape(_text(cell)) == "value" for row in used[name][:50] for cell in row) for name in used
+        }
         tables = [name for name in used if numeric[name] > max(numeric.values()) / 10] or list(used)
         require(tables, f"{self.name} is empty. Check the export that wrote it.")
         require(

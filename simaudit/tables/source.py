@@ -27,6 +27,9 @@ class Batch:
 
 
 class Source(ABC):
+    is_baseline = False
+    may_hold_totals = False  # people lay out such files by hand
+
     def __init__(self, name: str) -> None:
         self.name = name
         self.names: list[str] = []

@@ -18,8 +18,9 @@ _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
 PLAIN_NUMBER = {
     mark: rf"^[-+]?(?:(?:[0-9]+[{mark}]?[0-9]*|[{mark}][0-9]+){_EXPONENT}|(?i:inf|infinity))$" for mark in ".,"
 }
+_INDIAN_GROUPS = r"[0-9]{1,2}(?:,[0-9]{2})+,[0-9]{3}"
 GROUPED_DIGITS = {
-    mark: rf"^(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} '’][0-9]{{2,3}})*[{group} '’][0-9]{{3}})(?:[{mark}][0-9]*)?"
+    mark: rf"^(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} '’][0-9]{{3}})+|{_INDIAN_GROUPS})(?:[{mark}][0-9]*)?"
     rf"|[{mark}][0-9]+)$"
     for mark, group in (".,", ",.")
 }
@@ -61,6 +62,7 @@ _glued_id = re.compile(rf"(?:{_ID_OWNERS}|transaction|device|object|store|studen
 _unnamed = re.compile(r"(?:Unnamed: 0(?:\.\d+)?)?")
 _DATE_WORDS = {"date", "day", "datum", "fecha", "dob", "日期", "at", "timestamp", "datetime", "created", "updated"}
 _TIME_WORDS = {"date", "time", "timestamp", "datetime", "ts", "dt", "epoch", "created", "updated", "modified"}
+_DURATION_WORDS = {"per", "duration", "elapsed", "latency", "response", "wait", "cpu", "total", "avg"}
 
 
 def cell_shape(cell: str) -> str:
@@ -87,17 +89,22 @@ def is_id_name(name: str) -> bool:
     if not words or _unnamed.fullmatch(name):
         return bool(_unnamed.fullmatch(name))
     return (
-        words[-1] in ("id", "uuid", "guid")
+        words[-1] in ("id", "uuid", "guid", "pk")
         or (len(words) == 2 and words[0] == "id")
         or "".join(words) in ("index", "idx", "rownames", "rownumber", "rownum")
         or bool(_glued_id.fullmatch(words[-1]))
     )
 
 
+def is_serial_name(name: str) -> bool:
+    """A name that means an id if its text is all different."""
+    return not {"key", "no", "nr", "number"}.isdisjoint(_name_words(name)[-1:])
+
+
 @lru_cache(maxsize=2**16)
 def is_time_name(name: str) -> bool:
     words = _name_words(name)
-    return is_date_name(name) or ("per" not in words and not _TIME_WORDS.isdisjoint(words))
+    return is_date_name(name) or (_DURATION_WORDS.isdisjoint(words) and not _TIME_WORDS.isdisjoint(words))
 
 
 def is_date_name(name: str) -> bool:

@@ -202,7 +202,8 @@ class Table:
         return None if value is None else str(value)
 
     def take(self, rows: np.ndarray) -> "Table":
-        return Table(self.name, len(rows), [column.take(rows) for column in self.columns])
+        label = None if self.label_column is None else self.label_column.take(rows)
+        return replace(self, rows=len(rows), columns=[column.take(rows) for column in self.columns], label_column=label)
 
 
 def stack_tables(tables: Sequence[Table]) -> Table:

@@ -24,10 +24,12 @@ def seconds_of_numbers(name: str, values: np.ndarray) -> np.ndarray | None:
     for per_second in (1, 1e3, 1e6, 1e9):
         if _EPOCH_SECONDS[0] <= low / per_second and high / per_second <= _EPOCH_SECONDS[1]:
             return values / per_second
-    if low >= 19_000_101 and high <= 21_001_231 and (present % 1 == 0).all():
-        days, position = np.unique(np.nan_to_num(values, nan=0, posinf=0, neginf=0), return_inverse=True)
-        seconds = _seconds(pd.to_datetime(days.astype(int).astype(str), format="%Y%m%d", errors="coerce", utc=True))
-        return seconds[position] if np.isfinite(seconds[position]).sum() >= 0.9 * len(present) else None
+    for layout, unit in (("%Y%m", 10**2), ("%Y%m%d", 10**4), ("%Y%m%d%H%M%S", 10**10)):
+        if low >= 1900 * unit and high < 2101 * unit and (present % 1 == 0).all():
+            distinct, position = np.unique(np.nan_to_num(values, nan=0, posinf=0, neginf=0), return_inverse=True)
+            spelled = distinct.astype(np.int64).astype(str)
+            seconds = _seconds(pd.to_datetime(spelled, format=layout, errors="coerce", utc=True))[position]
+            return seconds if np.isfinite(seconds).sum() >= 0.9 * len(present) else None
     if spelling.is_date_name(name) and _SERIAL_DAYS[0] <= low and high <= _SERIAL_DAYS[1]:
         return (values - _SERIAL_DAYS[0]) * _DAY
     return None

@@ -1,7 +1,9 @@
 """Inputs whose columns come with types: Parquet and DataFrames."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,10 @@ from simaudit.errors import SimauditError, require
 from simaudit.runtime import thread_count
 from simaudit.tables.limits import check_unpacked, check_width
 from simaudit.tables.source import CELLS_PER_BATCH, Batch, Source, regrouped
+
+BASELINE_KEY = b"simaudit.baseline"
+_INDEX = "Unnamed: 0"  # as it reads back from a CSV
+_NOT_DATA = {".md", ".txt", ".json", ".crc", ".yaml", ".yml", ".log"}
 
 
 class ParquetSource(Source):
@@ -32,10 +38,13 @@ class ParquetSource(Source):
                 self._file = pq.ParquetFile(pa.OSFile(bytes(path)), pre_buffer=False, buffer_size=2**20)
                 self.schema = self._file.schema_arrow
                 files = [(self._file.metadata, path.stat().st_size)]
-        # pandas stores a filtered frame's row positions under these names. They are not data.
-        self._kept = [at for at, column in enumerate(self.schema.names) if not column.startswith("__index_level_")]
-        names = self.schema.names
-        self.set_names(names[at] for at in self._kept)
+        # pandas stores an unnamed index under such a name. Whole numbers there are row positions, not data.
+        fields = [(field.name.startswith("__index_level_"), field) for field in self.schema]
+        self._kept = [
+            at for at, (is_index, field) in enumerate(fields) if not (is_index and pa.types.is_integer(field.type))
+        ]
+        self.set_names(_INDEX if fields[at][0] else fields[at][1].name for at in self._kept)
+        self.is_baseline = BASELINE_KEY in (self.schema.metadata or {})
         self.estimated_rows = sum(metadata.num_rows for metadata, _ in files)
         unpacked = sum(meta.row_group(at).total_byte_size for meta, _ in files for at in range(meta.num_row_groups))
         check_unpacked(name, unpacked, sum(size for _, size in files))
@@ -44,12 +53,27 @@ class ParquetSource(Source):
     def _open_folder(self) -> Any:
         import pyarrow.dataset as ds
 
-        dataset = ds.dataset(self.path, format="parquet", partitioning="hive")
-        require(dataset.files, f"{self.name} is a folder with no Parquet files. Name a file in it.")
+        found = ds.dataset(self.path.absolute(), pa.schema([]), format="parquet").files
+        files = [file for file in found if Path(file).suffix.lower() not in _NOT_DATA]
+        require(files, f"{self.name} is a folder with no Parquet files. Name a file in it.")
+        opened = partial(ds.dataset, files, format="parquet", partition_base_dir=str(self.path.absolute()))
         # Left alone, Arrow takes the first file's columns and drops any that later files add.
-        schemas = [*(part.physical_schema for part in dataset.get_fragments()), dataset.schema]
+        schemas = [part.physical_schema for part in opened().get_fragments()]
         schema = pa.unify_schemas(schemas, promote_options="permissive")
-        return ds.dataset(self.path, schema, format="parquet", partitioning="hive")
+        folders = (Path(file).relative_to(self.path.absolute()).as_posix() for file in files)
+        spelled = dict.fromkeys(key for folder in folders for key in re.findall(r"([^/=]+)=[^/]*/", folder))
+        # Where the files hold a key's column too, Arrow's own guess at its type would clash with theirs.
+        keys = pa.schema((key, pa.string()) for key in spelled if key not in schema.names)
+        return opened(pa.schema([*schema, *keys], schema.metadata), partitioning=ds.partitioning(keys, flavor="hive"))
+
+    def _batch(self, table: pa.Table) -> Batch:
+        batch = Batch.of(table.select(self._kept))
+        described = (self.schema.pandas_metadata or {}).get("columns", ())
+        for column in described:  # pandas stores a period as a plain count
+            if str(column.get("numpy_type")).startswith("period[") and column["field_name"] in self.names:
+                periods = table.select([column["field_name"]]).to_pandas().reset_index().iloc[:, -1]
+                batch.columns[self.names.index(column["field_name"])] = _cells(periods)
+        return batch
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -69,7 +93,7 @@ class ParquetSource(Source):
         return table
 
     def read(self) -> Batch:
-        return Batch.of(self.whole().select(self._kept))
+        return self._batch(self.whole())
 
     def batches(self) -> Iterator[Batch]:
         if not self.estimated_rows:
@@ -87,14 +111,16 @@ class ParquetSource(Source):
             else:
                 parts = self._file.iter_batches(rows, use_threads=thread_count() > 1)
             for table in regrouped((pa.Table.from_batches([part]) for part in parts), len(self.names)):
-                yield Batch.of(table.select(self._kept))
+                yield self._batch(table)
 
 
 class FrameSource(Source):
     def __init__(self, frame: pd.DataFrame, name: str) -> None:
         super().__init__(name)
         check_width(name, frame.shape[1])
-        # A named index is a column; an unnamed one is only the rows' positions.
+        # An index is a column, unless it is only the rows' positions.
+        if frame.index.names == [None] and frame.index.dtype.kind not in "iu" and len(frame):
+            frame = frame.rename_axis(_INDEX)
         levels = [level for level in frame.index.names if level is not None and level not in frame.columns]
         self.frame = frame.reset_index(levels) if levels else frame
         self.set_names(self.frame.columns)

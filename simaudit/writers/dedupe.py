@@ -8,10 +8,31 @@ import pyarrow as pa
 
 from simaudit.errors import SimauditError
 from simaudit.tables.delimited import DelimitedSource
+from simaudit.tables.hashing import words_of
 from simaudit.tables.source import Source
 from simaudit.tables.typed import FrameSource, ParquetSource
 from simaudit.writers.files import replacing
 from simaudit.writers.tabular import write_table
+
+
+def _raw_cells(source: Source) -> list[np.ndarray | pa.Array]:
+    source.as_text = set(source.names)
+    return source.read().columns
+
+
+def spelled_alike(source: Source, first_copy: np.ndarray, compared: list[int]) -> np.ndarray:
+    """Which rows repeat an earlier one to the letter. Versions 1.1 and 1.10 are equal only as numbers."""
+    repeats = np.flatnonzero(first_copy != np.arange(len(first_copy)))
+    is_repeat = np.zeros(len(first_copy), bool)
+    if len(repeats):
+        rows, raw = np.union1d(repeats, first_copy[repeats]), _raw_cells(source)
+        cells = [
+            pa.array(column) if isinstance(column, np.ndarray) else column
+            for column in (raw[at].take(rows) for at in compared)
+        ]
+        keys = np.column_stack([first_copy[rows].astype(np.uint64), *map(words_of, cells)])
+        is_repeat[np.delete(rows, np.unique(keys, axis=0, return_index=True)[1])] = True
+    return is_repeat
 
 
 def write_without(source: Source, is_dropped: np.ndarray, path: Path) -> None:
@@ -29,9 +50,9 @@ def write_without(source: Source, is_dropped: np.ndarray, path: Path) -> None:
         elif isinstance(source, FrameSource):
             table = pa.Table.from_pandas(source.frame, preserve_index=False)
         else:
-            source.as_text = set(source.names)
-            table = pa.table(source.read().columns, names=source.names)
-        write_table(path, [table.filter(~is_dropped)], defuse=False)
+            table = pa.table(_raw_cells(source), names=source.names)
+        is_kept = np.append(~is_dropped, np.ones(table.num_rows - len(is_dropped), bool))  # a row of sums stays
+        write_table(path, [table.filter(is_kept)], defuse=False)
     except (pa.ArrowException, ValueError) as error:
         raise SimauditError(
             f"{path} cannot hold this table's values unchanged ({error}). Try another format."

@@ -40,8 +40,11 @@ class DriftGate:
 
     def findings(self) -> list[Finding]:
         reference, current = self.tables.reference, self.tables.current
-        found = [*structure.schema(reference, current), *structure.rows(reference, current)]
-        found += structure.keys(reference, current)
+        found = [
+            *structure.schema(reference, current),
+            *structure.rows(reference, current, self._windows, isinstance(self.settings.time, str)),
+        ]
+        found += [*structure.keys(reference, current, self.settings.alpha), *structure.collapsed(reference, current)]
         if current.rows:
             found += sorted(self._measured(), key=lambda finding: (finding.check == "joint", -(finding.effect or 0)))
         else:

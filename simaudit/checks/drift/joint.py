@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from simaudit.checks.drift.signals import ALPHA_SHARES, CannotRun, Comparison, Signal
+from simaudit.checks.masking import digest
 from simaudit.checks.settings import FLOORS
 from simaudit.engine.reductions import full_matrix
 from simaudit.engine.tiles import Space
@@ -43,12 +44,12 @@ def _pooled(tables: Comparison, name: str, drawn: list[np.ndarray]) -> Column:
 
 
 def _ranks(column: Column) -> np.ndarray:
-    """Ranks in [0, 1], with missing values in the middle. Categories rank in alphabetical order."""
+    """Ranks in [0, 1], with missing values in the middle. Categories rank in the order of their digests."""
     if column.kind == NUMBER:
         values = column.cells
     else:
         codes, labels = column.categories
-        values = np.append(np.argsort(np.argsort(labels.to_pylist())), np.nan)[codes]
+        values = np.append(np.argsort(np.argsort([digest(label) for label in labels.to_pylist()])), np.nan)[codes]
     ranks = average_ranks(values)
     return np.nan_to_num(ranks / max(1, np.count_nonzero(~np.isnan(ranks)) - 1), nan=0.5)
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from simaudit.checks.drift.signals import CannotRun, Comparison, Signal
+from simaudit.checks.drift.structure import unique_keys
 from simaudit.checks.profile import Profile
 from simaudit.checks.statistics import fisher_rise
 from simaudit.phrases import percent
 from simaudit.tables.hashing import hash_rows, words_of
 
 _NEGLIGIBLE = 0.001
+_SATURATED = 0.98
 
 
 def _share_in_fewer_rows(profile: Profile, rows: int) -> float:
@@ -58,6 +60,8 @@ def repeats(tables: Comparison) -> Iterator[Signal]:
     if set(reference.hashed) != set(current.hashed):
         raise CannotRun("the tables' columns differ from those that repeats were counted on, so only keys were checked")
     before, after = reference.repeated_share, current.repeated_share
+    if min(before, after) > _SATURATED and not unique_keys(reference):
+        raise CannotRun("there is no key, and the other columns vary so little that nearly every row repeats by chance")
     if not after:
         return
     rows = min(reference.rows, current.rows)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from simaudit.checks.drift.windows import Windows
 from simaudit.checks.profile import ColumnProfile, Profile
-from simaudit.phrases import counted, listing
+from simaudit.phrases import counted, listing, percent
 from simaudit.results import FAIL, WARN, Finding
 from simaudit.tables.kinds import are_few
 from simaudit.tables.table import EMPTY_REASON, EXCLUDED, ID, TIME
@@ -69,19 +70,21 @@ def schema(reference: Profile, current: Profile) -> Iterator[Finding]:
             )
 
 
-def rows(reference: Profile, current: Profile) -> Iterator[Finding]:
-    before, after = reference.rows, current.rows
+def rows(reference: Profile, current: Profile, windows: Windows | None, is_history: bool) -> Iterator[Finding]:
+    """A short table could be a truncated one, so only the user can say that the reference is a longer history."""
+    before, after = windows.usual_rows if windows and is_history else reference.rows, current.rows
+    hint = f" If the reference is a longer history, pass --time {windows.column}." if windows and not is_history else ""
     change, effect = f"{counted(before, 'row')} → {after:,}", abs(after / before - 1)
     if after == 0 or (after < FEWEST_ROWS and after < before / 2):
-        yield _finding("rows", FAIL, (), f"{change}. Check that the export finished.", effect)
+        yield _finding("rows", FAIL, (), f"{change}. Check that the export finished.{hint}", effect)
         return
     if min(before, after) < FEWEST_ROWS:
         yield _finding("rows", WARN, (), f"{change}: under {FEWEST_ROWS} are too few to judge any but gross changes.")
     if after <= before / 2 or after >= before * 2:
         yield _finding(
-            "rows", WARN, (), f"{change}, ×{after / before:.2g}. Check for a partial or repeated load.", effect
+            "rows", WARN, (), f"{change}, ×{after / before:.2g}. Check for a partial or repeated load.{hint}", effect
         )
-    if (before, reference.digest) == (after, current.digest):
+    if (reference.rows, reference.digest) == (after, current.digest):
         yield _finding("rows", WARN, (), "This is the same table as the reference. Check that new data arrived.")
         return
     latest = {
@@ -98,12 +101,40 @@ def rows(reference: Profile, current: Profile) -> Iterator[Finding]:
         yield _finding("rows", WARN, (name,), message)
 
 
-def keys(reference: Profile, current: Profile) -> Iterator[Finding]:
-    for name, before in reference.columns.items():
+def unique_keys(profile: Profile) -> list[str]:
+    """The table's own key first: one named id, or a counter, or else the leftmost."""
+    unique = [c for c in profile.columns.values() if c.kind == ID and c.repeats == 0 and c.present > 1]
+    return [c.name for c in sorted(unique, key=lambda c: c.name.lower() != "id" and c.reason == ID)]
+
+
+def keys(reference: Profile, current: Profile, alpha: float) -> Iterator[Finding]:
+    for place, name in enumerate(unique_keys(reference)):
         after = current.columns.get(name)
-        if before.kind == ID and before.repeats == 0 and before.present > 1 and after and after.repeats:
+        if after and after.repeats:
+            # A further id may refer to another table, and have been unique by luck.
+            by_luck = (after.present**2 / (after.present**2 + reference.columns[name].present ** 2)) ** after.repeats
             message = (
                 f"The key was unique and now has {counted(after.repeats, 'repeat')}. "
                 "Check for a repeated load or a join."
             )
-            yield _finding("duplicates", FAIL, (name,), message, after.repeats / current.rows)
+            severity = WARN if place and by_luck > alpha / 10 else FAIL
+            yield _finding("duplicates", severity, (name,), message, after.repeats / current.rows)
+
+
+def collapsed(reference: Profile, current: Profile) -> Iterator[Finding]:
+    """Ids and free text are expected to move, but not to turn into one value."""
+    for name, before in reference.columns.items():
+        after = current.columns.get(name)
+        if not after or after.kind != before.kind or min(before.present, after.present) < FEWEST_ROWS:
+            continue
+        if before.repeats and before.repeats < 0.9 * before.present and after.repeats == after.present - 1:
+            yield _finding(
+                "distribution", FAIL, (name,), "Every row now has the same id. Check for a stuck default.", 1
+            )
+        elif before.is_free_text and not after.is_free_text and (counts := current.counts(name)):
+            share = max(counts.values()) / sum(counts.values())
+            if share > 0.25:
+                message = (
+                    f"It was nearly all distinct, and one value now fills {percent(share)}. Check for a stuck default."
+                )
+                yield _finding("distribution", FAIL if share == 1 else WARN, (name,), message, share)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from simaudit.checks.drift.signals import CannotRun, Comparison, Signal
+from simaudit.checks.profile import Profile
+from simaudit.checks.settings import Settings
 from simaudit.errors import require, unknown
 from simaudit.phrases import amount
 from simaudit.tables.options import find_name
@@ -14,6 +16,7 @@ from simaudit.tables.table import TIME
 
 FEWEST_WINDOWS = 8
 _MOST_WINDOWS = 64
+_MOST_PROFILED = 6_000  # columns times windows
 _REST_ROWS = 10_000
 
 
@@ -22,6 +25,7 @@ class Windows:
     column: str
     seconds: float
     rows: list[np.ndarray]  # of the reference's sample
+    usual_rows: int  # in a window of the whole reference
 
     def describe(self) -> str:
         units = (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
@@ -33,17 +37,26 @@ class Windows:
         )
 
 
+def check_time_column(reference: Profile, settings: Settings) -> str | None:
+    """The reference's name for the column that the user said holds the time, if they said."""
+    if not isinstance(settings.time, str):
+        return None
+    name = find_name(settings.time, reference.columns)
+    if name is None:
+        raise unknown("column", settings.time, reference.columns)
+    require(
+        reference.columns[name].kind == TIME, f"Column {name} of the reference holds no dates or times. Check --time."
+    )
+    return name
+
+
 def find_windows(tables: Comparison) -> Windows | None:
-    wanted, columns = tables.settings.time, tables.reference.columns
-    names = [name for name in tables.shared if columns[name].kind == TIME] if wanted else []
-    if isinstance(wanted, str):
-        name = find_name(wanted, columns)
-        if name is None:
-            raise unknown("column", wanted, columns)
-        require(columns[name].kind == TIME, f"Column {name} of the reference holds no dates or times. Check --time.")
-        names = [name] if name in names else []
+    wanted, columns = check_time_column(tables.reference, tables.settings), tables.reference.columns
+    names = [
+        name for name in tables.shared if tables.settings.time and columns[name].kind == TIME and wanted in (None, name)
+    ]
     found = next(filter(None, (_windows_of(tables, name) for name in names)), None)
-    if found is None and isinstance(wanted, str):
+    if found is None and wanted:
         tables.current.remarks.note(
             "Floors were not raised: "
             f"the reference does not span {FEWEST_WINDOWS} windows of {wanted} as long as this table."
@@ -70,8 +83,19 @@ def _windows_of(tables: Comparison, name: str) -> Windows | None:
     full = [rows for rows in groups if len(rows) >= max(2, usual / 2)]
     if len(full) < FEWEST_WINDOWS:
         return None
-    chosen = np.unique(np.linspace(0, len(full) - 1, _MOST_WINDOWS).round().astype(int))
-    return Windows(name, length, [full[at] for at in chosen])
+    return Windows(name, length, _spread_out(full, _MOST_WINDOWS), round(usual * tables.reference.rows / len(times)))
+
+
+def _spread_out(windows: list[np.ndarray], most: int) -> list[np.ndarray]:
+    return [windows[at] for at in np.unique(np.linspace(0, len(windows) - 1, most).round().astype(int))]
+
+
+def _largest_usual(effects: list[float]) -> float:
+    """One or two windows far beyond all others were incidents, which must not excuse the next one."""
+    first, second, third = sorted([*effects, 0.0, 0.0, 0.0], reverse=True)[:3]
+    if second > max(0.5, 3 * third):
+        return third
+    return second if first > max(0.2, 3 * second) else first
 
 
 def raised_floors(
@@ -82,28 +106,35 @@ def raised_floors(
     measure: Callable[[Comparison], Iterable[Signal]],
 ) -> dict[Signal, float]:
     """For each signal, the largest effect that the reference's own history makes unremarkable."""
-    reference, count = tables.reference, len(windows.rows)
-    effects: dict[object, float] = {}
+    reference, count = tables.reference, min(len(windows.rows), max(2 * FEWEST_WINDOWS, _MOST_PROFILED // len(names)))
+    effects: dict[object, list[float]] = {signal.key: [] for signal in signals}
     measured = dict.fromkeys((signal.key for signal in signals), 0)
     thinned = np.arange(0, reference.sample.rows, -(-reference.sample.rows // _REST_ROWS))
-    for rows in windows.rows:
+    for rows in _spread_out(windows.rows, count):
         rest = reference.part(np.setdiff1d(thinned, rows, assume_unique=True), names)
         pair = Comparison(rest, reference.part(rows, names), list(rest.columns), tables.settings, tables.seed)
         try:
             seen = [signal for signal in measure(pair) if signal.key in measured]
         except CannotRun:
             continue
+        largest: dict[object, float] = {}
         for signal in seen:
             measured[signal.key] += 1
             # Noise in a thinly sampled window is no reason to raise a floor.
-            if signal.effect > effects.get(signal.key, 0) and (signal.check == "joint" or signal.raw_p * count <= 0.5):
-                effects[signal.key] = signal.effect
+            could_count = signal.effect > sorted([*effects[signal.key], 0, 0, 0])[-3]
+            if could_count and (signal.check == "joint" or signal.raw_p * count <= 0.5):
+                largest[signal.key] = max(signal.effect, largest.get(signal.key, 0))
+        for key, effect in largest.items():
+            effects[key].append(effect)
     # The fewer the windows, the further the next one may go beyond them.
     margin = 1.25 + 4 / count
     floors = {}
     for signal in signals:
-        effect, most = effects.get(signal.key, 0.0), 2.0 if signal.check == "relationship" else 1.0
+        is_usually_measured, seen_effects = measured[signal.key] >= count / 2, effects[signal.key]
+        if signal.check == "relationship":
+            # Where one of the two is usually constant within a window, like the month in a week, anything goes.
+            effect, most = max(seen_effects, default=0) if is_usually_measured else 2.0, 2.0
+        else:
+            effect, most = _largest_usual(seen_effects) if is_usually_measured else max(seen_effects, default=0), 1.0
         floors[signal] = min(margin * effect, (effect + most) / 2)
-        if signal.check == "relationship" and measured[signal.key] < count / 2:
-            floors[signal] = most  # one of the two is usually constant within a window, like the month in a week
     return floors
