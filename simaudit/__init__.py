@@ -7,11 +7,12 @@ from simaudit.errors import SimauditError
 
 if TYPE_CHECKING:
     from simaudit.api.auditing import audit
+    from simaudit.api.comparison import compare_methods
     from simaudit.api.drift import detect_drift, save_baseline
     from simaudit.api.matrices import matrix
     from simaudit.api.pairs import metrics, pairwise
     from simaudit.api.rows import find_duplicates, find_outliers
-    from simaudit.api.similarity import compare_methods, dataset_similarity
+    from simaudit.api.similarity import dataset_similarity
     from simaudit.measures.catalog import bregman
 
 __version__ = "0.1.0"
@@ -34,7 +35,7 @@ __all__ = [
 _HOMES = {
     "audit": "api.auditing",
     "bregman": "measures.catalog",
-    "compare_methods": "api.similarity",
+    "compare_methods": "api.comparison",
     "dataset_similarity": "api.similarity",
     "detect_drift": "api.drift",
     "find_duplicates": "api.rows",

@@ -18,9 +18,9 @@ import pytest
 from conftest import COMMAND, IRIS, SAMPLES, process, written
 
 import simaudit
-from simaudit.api.similarity import METHODS
 from simaudit.cli.commands import app
 from simaudit.estimators.bp import BP_INPUTS
+from simaudit.estimators.methods import METHODS
 from simaudit.tables.numeric import MISSING_POLICIES
 from simaudit.tables.scaling import SCALERS
 

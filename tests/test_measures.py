@@ -163,6 +163,24 @@ def test_tiny_distances_survive_large_offsets(metric, either_path):
     )
 
 
+@pytest.mark.parametrize("metric", ["cos", "tanimoto", "euclidean", "sqeuclidean", "pearson"])
+@pytest.mark.parametrize("kind", ["scattered", "clumped", "two patterns"])
+def test_float32_products_keep_the_precision(kind, metric, monkeypatch):
+    monkeypatch.setattr("simaudit.engine.tiles.COMPILE_FROM", 1)
+    random = np.random.default_rng(9)
+    table = random.normal(size=(400, 600))
+    if kind == "clumped":
+        table = table[np.arange(400) % 40] + 1e-3 * table
+    elif kind == "two patterns":
+        table = np.where(np.arange(400)[:, None] % 2, 0.1, 0.7) + np.eye(400, 600) * 0.3
+    table[399], table[398] = table[0], table[1] + 1e-6
+    values = simaudit.matrix(table, metric=metric).values
+    assert values[0, 399] == MEASURES[metric].identity
+    assert_close(values, naive.matrix(table, metric), 1e-5)
+    found = simaudit.dataset_similarity(table, metric=metric).results[0].value
+    assert_close(found, naive.scores(table, metric).mean(), 1e-6)
+
+
 def test_kl_of_large_close_values():
     table = 1e12 + np.array([[0.0], [1e6], [3e6]])
     exact = [[float(a * (a / b).ln() - a + b) for b in map(Decimal, table[:, 0])] for a in map(Decimal, table[:, 0])]

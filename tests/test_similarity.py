@@ -87,7 +87,7 @@ def test_sample_of_a_tall_table_encodes_only_the_rows_it_draws():
 
 
 def test_auto_and_compare_past_the_affordable_work(monkeypatch):
-    monkeypatch.setattr("simaudit.api.similarity.exact_work", lambda space: 0 if space.measure.closed_sums else np.inf)
+    monkeypatch.setattr("simaudit.estimators.traverse.pair_work", lambda space: np.inf)
     assert [found.method for found in simaudit.dataset_similarity(RANDOM).results] == ["traverse", "sample", "sample"]
     assert simaudit.dataset_similarity(RANDOM, metric="cot1", scores=True).results[0].method == "bp"
     compared = simaudit.compare_methods(RANDOM, metric="cot1", tolerance=0.01)

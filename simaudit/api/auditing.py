@@ -19,7 +19,6 @@ from simaudit.api.drift import (
     with_settings,
 )
 from simaudit.api.rows import outlier_columns
-from simaudit.api.similarity import Methods
 from simaudit.checks import columns as of_columns
 from simaudit.checks import outliers
 from simaudit.checks.drift.gate import with_severities
@@ -27,6 +26,7 @@ from simaudit.checks.duplicates import find_groups
 from simaudit.checks.profile import Profile
 from simaudit.checks.settings import AUDIT_CHECKS, OFF, Config, Settings, load_settings
 from simaudit.errors import SimauditError, require
+from simaudit.estimators.methods import Methods
 from simaudit.measures.catalog import resolve
 from simaudit.phrases import counted, listing, percent
 from simaudit.results import FAIL, AuditResult, DuplicateGroup, Finding, HeatMap, MethodValue, NotRun, Outlier

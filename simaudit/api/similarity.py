@@ -1,9 +1,6 @@
-"""dataset_similarity and compare_methods."""
+"""dataset_similarity."""
 
-import time
-from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,21 +8,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from simaudit.api.common import Preparation, heat_map_of, job, said
-from simaudit.engine.reductions import Runner
-from simaudit.engine.tiles import Space, warm_up
+from simaudit.api.common import Preparation, job, said
 from simaudit.errors import require, require_choice
-from simaudit.estimators.bp import FEWEST_TRAINING_ROWS, BpOptions, bp
-from simaudit.estimators.estimate import Estimate
+from simaudit.estimators.bp import BpOptions
+from simaudit.estimators.methods import METHODS, Methods, timed
 from simaudit.estimators.network import Training
 from simaudit.estimators.sample import sample
-from simaudit.estimators.traverse import AFFORDABLE_WORK, exact_work, pair_work, pairs_of, streamed_cos, traverse
-from simaudit.measures.catalog import MEASURES, Measure, Metrics, resolve
+from simaudit.estimators.traverse import streamed_cos
+from simaudit.measures.catalog import MEASURES, Metrics, resolve
 from simaudit.results import (
     FAIL,
-    ComparedValue,
-    ComparisonResult,
-    DriftResult,
     Finding,
     Input,
     MethodValue,
@@ -40,63 +32,6 @@ from simaudit.tables.streaming import NumericStream
 from simaudit.tables.table import TEXT, Remarks, Table
 from simaudit.writers.files import Destination, check_destination
 from simaudit.writers.tabular import TABLE_SUFFIXES, write_table
-
-METHODS = ("auto", "traverse", "bp", "sample")
-
-
-@dataclass(frozen=True)
-class Methods:
-    """Runs a method with the user's options, and times it."""
-
-    seed: int = 0
-    tolerance: float = 0.001
-    network: BpOptions = field(default_factory=BpOptions)
-    affordable: float = AFFORDABLE_WORK
-
-    def __post_init__(self) -> None:
-        require(self.tolerance > 0, "--tolerance must be above 0.")
-
-    def affordable_training_rows(self, space: Space) -> int:
-        return max(FEWEST_TRAINING_ROWS, int(self.affordable / (len(space) * pair_work(space))))
-
-    def run(
-        self, space: Space, method: str, remarks: Remarks, wants_scores: bool = False, runner: Runner | None = None
-    ) -> MethodValue:
-        most_rows = None
-        if method == "auto":
-            method = "traverse" if exact_work(space) <= self.affordable else "bp" if wants_scores else "sample"
-            most_rows = self.affordable_training_rows(space) if method == "bp" else None
-        return self.run_named(space, method, remarks, runner, most_rows)
-
-    def run_named(
-        self, space: Space, method: str, remarks: Remarks, runner: Runner | None = None, most_rows: int | None = None
-    ) -> MethodValue:
-        training_rows = self.network.training_rows(len(space))
-        if most_rows is not None and most_rows < training_rows:
-            remarks.note(f"{space.measure.name}: to bound its time, bp trained on {most_rows:,} rows.")
-            training_rows = most_rows
-        runs: dict[str, tuple[float, Callable[[], Estimate]]] = {
-            "traverse": (
-                0 if space.measure.closed_sums or runner else pairs_of(space),
-                lambda: traverse(space, runner),
-            ),
-            "bp": (len(space) * training_rows, lambda: bp(space, self.seed, self.network, training_rows)),
-            "sample": (0, lambda: sample(space, self.seed, self.tolerance)),
-        }
-        pairs, estimate = runs[method]
-        warm_up(space, pairs)
-        return timed(space.measure, method, estimate, remarks)
-
-
-def timed(measure: Measure, method: str, run: Callable[[], Estimate], remarks: Remarks) -> MethodValue:
-    started = time.perf_counter()
-    estimate = run()
-    seconds = time.perf_counter() - started
-    if estimate.note:
-        remarks.note(estimate.note)
-    return MethodValue(
-        measure.name, method, estimate.value, seconds, estimate.interval, measure.direction, estimate.scores
-    )
 
 
 def dataset_similarity(
@@ -229,66 +164,3 @@ def _streamed(
         values.append(timed(measure, "sample", run, remarks))
         remarks.note(f"Streamed the file: ranges come from every row, and pairs from a sample of {len(drawn):,} rows.")
     return values, Input(source.name, stream.rows, tuple(drawn.names), stream.skipped, source.reading)
-
-
-def compare_methods(
-    data: Data,
-    other: Data | None = None,
-    *,
-    metric: Metrics = None,
-    scale: str = "minmax",
-    missing: str = "median",
-    text: bool = False,
-    p: float = 3.0,
-    seed: int = 0,
-    tolerance: float = 0.001,
-    bp_input: str = "similarity",
-    train_share: float = 0.1,
-    hidden: int = 10,
-    learning_rate: float = 0.01,
-    goal: float = 1e-4,
-    epochs: int = 500,
-    **keywords: Any,
-) -> ComparisonResult | DriftResult:
-    """Every method's value, error and time for each metric. Given two tables, this is `detect_drift`."""
-    if other is not None:
-        from simaudit.api.drift import detect_drift
-
-        return detect_drift(data, other, seed=seed, **keywords)
-    with job(keywords, seed) as options:
-        preparation = Preparation(resolve(metric, text=text), scale, missing, text, p)
-        methods = Methods(
-            seed, tolerance, BpOptions(bp_input, train_share, Training(hidden, learning_rate, goal, epochs))
-        )
-        table = preparation.load(data, options)
-        numeric, described = preparation.numeric(table)
-        spaces = [preparation.space(numeric, measure) for measure in preparation.measures]
-        results = tuple(value for space in spaces for value in _compared(space, methods, table.remarks))
-        return ComparisonResult(
-            input=described, results=results, heat_map=heat_map_of(numeric, spaces[-1]), **said(table.remarks)
-        )
-
-
-def _compared(space: Space, methods: Methods, remarks: Remarks) -> list[ComparedValue]:
-    values = [methods.run_named(space, "bp", remarks, most_rows=methods.affordable_training_rows(space))]
-    values.append(methods.run_named(space, "sample", remarks))
-    exact = None
-    if exact_work(space) <= 3 * methods.affordable:
-        truth = exact = methods.run_named(space, "traverse", remarks)
-        values.insert(0, exact)
-    else:
-        tight = replace(methods, seed=methods.seed + 1, tolerance=methods.tolerance / 10)
-        truth = tight.run_named(space, "sample", Remarks())
-        low, high = truth.interval or (0, 0)
-        remarks.note(
-            f"{space.measure.name}: the exact method would take too long, so errors are measured against a tight "
-            f"sample ({truth.value:.6g} ± {(high - low) / 2:.1g})."
-        )
-    return [
-        ComparedValue(
-            **vars(found),
-            error_pct=100 * abs(found.value / truth.value - 1) if abs(truth.value) > 1e-12 else None,
-            speed_up=exact.seconds / found.seconds if exact else None,
-        )
-        for found in values
-    ]

@@ -1,12 +1,10 @@
 """CSV and its relatives. Arrow splits the rows; the csv module takes the few that Arrow cannot."""
 
-import csv
 import io
 import re
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from itertools import islice, takewhile, tee
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +13,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
-from simaudit.errors import SimauditError
 from simaudit.runtime import thread_count
 from simaudit.tables import spelling
 from simaudit.tables.dialect import find_separator, read_head
 from simaudit.tables.grid import HEAD_ROWS, GridSource, stripped
 from simaudit.tables.layout import votes
-from simaudit.tables.limits import LARGEST_CELL, LONGEST_LINE
+from simaudit.tables.limits import LARGEST_CELL
 from simaudit.tables.numbers import EXACT_INTEGERS
 from simaudit.tables.options import ReadOptions
 from simaudit.tables.source import Batch
+from simaudit.tables.textfile import TextFile
 
-csv.field_size_limit(max(csv.field_size_limit(), LARGEST_CELL))
 _MOST_TITLES = 10
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*')
 
@@ -34,94 +31,52 @@ _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*')
 class DelimitedSource(GridSource):
     def __init__(self, path: Path, name: str, options: ReadOptions) -> None:
         super().__init__(name, options)
-        self.path = path
-        with self._explained():
-            text, self.encoding, is_whole = read_head(path, name, options.encoding)
+        file = self.file = TextFile(path, name, options.encoding or "utf-8")
+        with file.explained():
+            text, file.encoding, is_whole = read_head(path, name, options.encoding)
             lines = list(islice(io.StringIO(text, newline=""), (options.skip_rows or 0) + 5 * HEAD_ROWS))
-            skipped = options.skip_rows or 0
-            told = _SEPARATOR_LINE.fullmatch(lines[skipped]) if len(lines) > skipped else None
-            skipped += told is not None
-            comments = sum(1 for _ in takewhile(lambda line: line.startswith("#"), lines[skipped:]))
-            if _MOST_TITLES < comments < len(lines) - skipped and options.skip_rows is None:
-                self.remarks.note(f"{name}: skipped the comment lines above the table.")
-                skipped += comments - 1  # the last may name the columns
+            skipped, told = self._preamble(lines)
             lines = lines[skipped:]
-            self.sep = options.sep or (told[1] if told else find_separator(name, "".join(lines[:HEAD_ROWS])))
-            reader = self._reader(lines)
+            sep = file.sep = options.sep or told or find_separator(name, "".join(lines[:HEAD_ROWS]))
+            reader = file.reader(lines)
             records = [(stripped(row), reader.line_num) for row in islice(reader, HEAD_ROWS)]
         if not is_whole and 2 < len(records) < HEAD_ROWS:
             records.pop()  # the head may end inside it
-        self.reading = {"format": "CSV", "encoding": self.encoding, "separator": repr(self.sep)}
+        self.reading = {"format": "CSV", "encoding": file.encoding, "separator": repr(sep)}
         self.settle([row for row, _ in records])
         # Semicolons and tabs are also written where the decimal mark is a comma.
-        doubted = {";": ".,", ",": "", " ": ""}.get(self.sep, ",")
+        doubted = {";": ".,", ",": "", " ": ""}.get(sep, ",")
         self.settle_mark((row[at] for row in self.sample for at in self.layout.typed if at < len(row)), doubted)
-        self._last_line = self._unended_last_line()
-        self.lacks_line_end = bool(self._last_line)
-        self.lines_above = skipped + (records[self.layout.first_data - 1][1] if self.layout.first_data else 0)
-        body = "".join(lines[self.lines_above - skipped :])
+        self.lacks_line_end, self._ends_in_quote = file.ending()
+        file.lines_above = skipped + (records[self.layout.first_data - 1][1] if self.layout.first_data else 0)
+        body = "".join(lines[file.lines_above - skipped :])
         self._has_quotes = '"' in body
         # Arrow knows neither runs of spaces as a separator nor a space before a quote.
-        self._needs_csv_module = self.sep == " " or f'{self.sep} "' in body
-        self._is_padded = bool(body) and body.count(self.sep + " ") >= 0.9 * body.count(self.sep) > 0
+        self._needs_csv_module = sep == " " or f'{sep} "' in body
+        self._is_padded = bool(body) and body.count(sep + " ") >= 0.9 * body.count(sep) > 0
         self._quotes_checked = False
-        self.reading["data from line"] = str(self.lines_above + 1)
+        self.reading["data from line"] = str(file.lines_above + 1)
         size = path.stat().st_size
         self.estimated_rows = int(size * len(lines) / max(1, sum(map(len, lines))))
         self.estimated_bytes = size + 16 * self.estimated_rows * self.layout.width
 
-    def _reader(self, lines: Any, strict: bool = False) -> Any:
-        if self.sep == " ":
-            lines = (line.strip().replace("\t", " ") for line in lines)
-        return csv.reader(lines, delimiter=self.sep, skipinitialspace=True, strict=strict)
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
-            if isinstance(error, UnicodeError) or "UTF8" in str(error):
-                raise self._wrong_encoding() from None
-            if "straddl" in str(error) or "field limit" in str(error):
-                raise SimauditError(
-                    f"{self.name} has a cell over the limit of {LARGEST_CELL // 2**20} MiB, or a quote that is never "
-                    "closed. Shorten the cell or close the quote."
-                ) from None
-            raise SimauditError(f"{self.name} cannot be read as CSV ({error}). Check --sep and --encoding.") from None
-
-    def _wrong_encoding(self) -> SimauditError:
-        encoding = self.options.encoding or getattr(self, "encoding", "utf-8")
-        line = 1
-        with suppress(UnicodeError), self.path.open(encoding=encoding, errors="replace") as file:
-            line = next((number for number, text in enumerate(file, 1) if "\ufffd" in text), 1)
-        return SimauditError(
-            f"{self.name}: line {line} is not valid {encoding}. Name the file's encoding, as in --encoding cp1252."
-        )
-
-    def _lines(self) -> Iterator[str]:
-        with self.path.open(encoding=self.encoding, newline="") as file:
-            yield from iter(lambda: file.readline(LONGEST_LINE), "")
+    def _preamble(self, lines: list[str]) -> tuple[int, str | None]:
+        """How many lines to pass over before looking for the table, and the separator if one of them names it."""
+        skipped = self.options.skip_rows or 0
+        told = _SEPARATOR_LINE.fullmatch(lines[skipped]) if len(lines) > skipped else None
+        skipped += told is not None
+        comments = sum(1 for _ in takewhile(lambda line: line.startswith("#"), lines[skipped:]))
+        if _MOST_TITLES < comments < len(lines) - skipped and self.options.skip_rows is None:
+            self.remarks.note(f"{self.name}: skipped the comment lines above the table.")
+            skipped += comments - 1  # the last may name the columns
+        return skipped, told[1] if told else None
 
     def _is_record(self, row: list[str]) -> bool:
         """In a table of one column, a blank line is a missing value."""
         return self.layout.width == 1 or len(row) > 1 or bool(row and row[0].strip())
 
     def records(self) -> Iterator[tuple[int, list[str], list[str]]]:
-        """Each record as (its row number or 0 for none, its cells, its lines as they stand in the file)."""
-        taken: list[str] = []
-
-        def remembered(lines: Iterator[str]) -> Iterator[str]:
-            for line in lines:
-                taken.append(line)
-                yield line.removeprefix("\ufeff")
-
-        lines, number = self._lines(), 0
-        yield 0, [], list(islice(lines, self.lines_above))
-        for row in self._reader(remembered(lines)):
-            is_record = self._is_record(row)
-            number += is_record
-            yield number * is_record, row, taken.copy()
-            taken.clear()
+        return self.file.records(self._is_record)
 
     def place(self, number: int) -> str:
         line = 1
@@ -138,14 +93,14 @@ class DelimitedSource(GridSource):
         return {
             "read_options": arrow_csv.ReadOptions(
                 column_names=self.names,
-                skip_rows=self.lines_above,
-                encoding=self.encoding,
+                skip_rows=self.file.lines_above,
+                encoding=self.file.encoding,
                 block_size=block,
                 # Only on one thread does Arrow know the number of a row that it cannot split.
                 use_threads=handler is None and thread_count() > 1,
             ),
             "parse_options": arrow_csv.ParseOptions(
-                delimiter=self.sep,
+                delimiter=self.file.sep,
                 newlines_in_values=self._has_quotes or handler is not None,
                 ignore_empty_lines=self.layout.width > 1,
                 invalid_row_handler=handler,
@@ -179,13 +134,13 @@ class DelimitedSource(GridSource):
                 types[self.names[at]] = pa.float64()
                 integers += [self.names[at]] * all(cell.lstrip("-").isdigit() for cell in cells)
         try:
-            table = arrow_csv.read_csv(pa.OSFile(bytes(self.path)), **self._arrow_options(types))
+            table = arrow_csv.read_csv(pa.OSFile(bytes(self.file.path)), **self._arrow_options(types))
         except (pa.ArrowInvalid, UnicodeError):
             return None
         for name in integers:
             if any(abs(end or 0) >= EXACT_INTEGERS for end in pc.min_max(table[name]).as_py().values()):
                 return None
-        with self._explained():
+        with self.file.explained():
             table = self.without_footer(self._checked(table))
             self.check_end(table.num_rows)
         return Batch.of(table)
@@ -202,35 +157,17 @@ class DelimitedSource(GridSource):
         return pa.table(columns, names=self.names)
 
     def _check_quotes(self) -> None:
-        """A quote left open swallows the rows below it, and a lenient parser takes them for one cell."""
-        self._quotes_checked = True
-        lines, copies = tee(islice(self._lines(), self.lines_above, None))
-        reader = self._reader(lines, strict=True)
-        while True:
-            before = reader.line_num
-            try:
-                next(reader)
-            except StopIteration:
-                return
-            except csv.Error as error:
-                if reader.line_num > before + 1 or "end of data" in str(error):
-                    raise SimauditError(
-                        f"{self.name}: line {self.lines_above + before + 1} opens a quote that is not closed properly, "
-                        "so the lines below it would be read as one cell. Close or double the quote."
-                    ) from None
-            spanned = list(islice(copies, reader.line_num - before))
-            if len(spanned) > 1 and self.layout.typed and all(map(self._looks_like_a_row, spanned)):
-                raise SimauditError(
-                    f"{self.name}: line {self.lines_above + before + 1} opens a quote that joins several whole rows "
-                    "into one cell. Double the quote, and put its cell in quotes."
-                )
+        if not self._quotes_checked:
+            self._quotes_checked = True
+            self.file.check_quotes(self._looks_like_a_row)
 
     def _looks_like_a_row(self, line: str) -> bool:
-        cells = stripped(line.split(self.sep))
-        return len(cells) == self.layout.width and votes(cells, self.layout.typed) == (0, len(self.layout.typed))
+        cells = stripped(line.split(self.file.sep))
+        typed = self.layout.typed
+        return bool(typed) and len(cells) == self.layout.width and votes(cells, typed) == (0, len(typed))
 
     def text_tables(self) -> Iterator[pa.Table]:
-        with self._explained():
+        with self.file.explained():
             if self._needs_csv_module or not self.sample:
                 tables = self.tables_of(row for number, row, _ in self.records() if number)
             else:
@@ -241,7 +178,7 @@ class DelimitedSource(GridSource):
         odd: deque[tuple[int, str]] = deque()
 
         def keep_for_later(row: Any) -> str:
-            odd.append((row.number - self.lines_above, row.text))
+            odd.append((row.number - self.file.lines_above, row.text))
             return "skip"
 
         seen = kept = 0
@@ -252,9 +189,9 @@ class DelimitedSource(GridSource):
             rows, blanks = list[list[str]](), 0
             while odd and (is_last or odd[0][0] <= seen + table.num_rows + len(rows) + blanks):
                 number, text = odd.popleft()
-                if "\n" in text and not self._quotes_checked:
+                if "\n" in text:
                     self._check_quotes()
-                row: list[str] = next(self._reader(io.StringIO(text, newline="")), [])
+                row: list[str] = next(self.file.reader(io.StringIO(text, newline="")), [])
                 if self._is_record(row):
                     positions.append(number - seen - blanks - 1 - len(rows))
                     rows.append(self.fitted(row, kept + number - seen - blanks))
@@ -268,21 +205,13 @@ class DelimitedSource(GridSource):
             kept += table.num_rows
             return table
 
-        with arrow_csv.open_csv(pa.OSFile(bytes(self.path)), **self._arrow_options({}, keep_for_later)) as reader:
+        with arrow_csv.open_csv(pa.OSFile(bytes(self.file.path)), **self._arrow_options({}, keep_for_later)) as reader:
             for batch in reader:
                 yield with_odd_rows(pa.Table.from_batches([batch]), is_last=False)
         yield with_odd_rows(self.as_table([]), is_last=True)
 
-    def _unended_last_line(self) -> str:
-        with self.path.open("rb") as file:
-            file.seek(max(0, self.path.stat().st_size - 2**16))
-            return re.split(rb"[\r\n]", file.read().replace(b"\0", b""))[-1].decode("latin-1")
-
     def check_end(self, last_row: int) -> None:
-        ends_in_quote = self._last_line.count('"') % 2 and re.search(
-            rf'(?:^|{re.escape(self.sep)}) ?"[^"]+$', self._last_line
-        )
-        if self.lacks_line_end and (self.short_rows.pop(last_row, 0) or ends_in_quote):
+        if self.lacks_line_end and (self.short_rows.pop(last_row, 0) or self._ends_in_quote):
             self.remarks.warn(
                 f"{self.name}: the last line ({self.place(last_row)}) is cut off. Check that the file arrived whole."
             )

@@ -150,8 +150,7 @@ def _glance(cells: pa.Array) -> pa.Array:
 
 def _from_text(name: str, raw: pa.Array, rules: CellRules, kind: str | None) -> Column:
     could_be_number = kind in (NUMBER, DATA) or (kind is None and not spelling.is_id_name(name))
-    plain_first = could_be_number and rules.style.is_plain
-    if plain_first and read_plain(raw[:20]) is not None and (values := read_plain(raw)) is not None:
+    if could_be_number and (values := read_plain(raw, rules.style)) is not None:
         return _classify_numbers(name, values, raw, rules, kind)
     trimmed = pc.utf8_trim(raw, " \t\r\n\0\u00a0\u3000")
     cells = blanked(trimmed, among(trimmed, spelling.MISSING_IN_NUMBERS + rules.na))
@@ -162,7 +161,7 @@ def _from_text(name: str, raw: pa.Array, rules: CellRules, kind: str | None) -> 
     if kind not in (TEXT, ID) and are_few(len(glance) - dated, dated):
         return _from_times(name, cells, rules)
     if could_be_number or kind == TIME:
-        column = _try_numbers(name, cells, glance, rules, kind, plain_first)
+        column = _try_numbers(name, cells, glance, rules, kind)
         if column is not None:
             return column
     text = blanked(trimmed, among(trimmed, _text_markers(glance) + rules.na))
@@ -197,12 +196,10 @@ def _text_markers(glance: pa.Array) -> tuple[str, ...]:
     return tuple(word for word in spelling.MISSING_IN_TEXT if word != "NA" or not (len(codes) and codes.all()))
 
 
-def _try_numbers(
-    name: str, cells: pa.Array, glance: pa.Array, rules: CellRules, kind: str | None, plain_first: bool
-) -> Column | None:
+def _try_numbers(name: str, cells: pa.Array, glance: pa.Array, rules: CellRules, kind: str | None) -> Column | None:
     if kind != NUMBER and sum(spelling.cell_shape(cell) == "value" for cell in glance.to_pylist()) < 0.3 * len(glance):
         return None
-    if plain_first and (values := read_plain(cells)) is not None:
+    if (values := read_plain(cells, rules.style)) is not None:
         return _classify_numbers(name, values, cells, rules, kind)
     values, mark = read_numbers(cells, rules.style, f"{rules.table}, column {name}")
     failed = np.flatnonzero(np.isnan(values) & flags(cells.is_valid()))

@@ -20,10 +20,6 @@ class NumberStyle:
     is_certain: bool = False  # the user said so
     doubted: str = ""  # marks that, before exactly three digits, could be decimal or set off thousands
 
-    @property
-    def is_plain(self) -> bool:
-        return self.mark == "." and "." not in self.doubted
-
 
 def among(cells: pa.Array, words: tuple[str, ...]) -> pa.Array:
     return pc.is_in(cells, value_set=pa.array(words, cells.type))
@@ -44,10 +40,12 @@ def floats(cells: pa.Array) -> np.ndarray:
     return np.asarray(cells.cast(pa.float64(), safe=False))
 
 
-def read_plain(cells: pa.Array) -> np.ndarray | None:
-    """The quick way, for a column with nothing but plain numbers."""
+def read_plain(cells: pa.Array, style: NumberStyle) -> np.ndarray | None:
+    """The quick way, for a column with nothing but plain numbers: whole ones, unless a point is surely decimal."""
+    wanted = pa.float64() if style.mark == "." and "." not in style.doubted else pa.int64()
     try:
-        return floats(cells)
+        cells[:20].cast(wanted)  # text fails here at once
+        return floats(cells.cast(wanted))
     except pa.ArrowInvalid:
         return None
 

@@ -37,9 +37,9 @@ def spelled_alike(source: Source, first_copy: np.ndarray, compared: list[int]) -
 
 def write_without(source: Source, is_dropped: np.ndarray, path: Path) -> None:
     suffix = path.suffix.lower()
-    if isinstance(source, DelimitedSource) and suffix != ".parquet" and (suffix != ".tsv" or source.sep == "\t"):
+    if isinstance(source, DelimitedSource) and suffix != ".parquet" and (suffix != ".tsv" or source.file.sep == "\t"):
         dropped = set((np.flatnonzero(is_dropped) + 1).tolist())
-        with replacing(path) as file, io.TextIOWrapper(file, source.encoding, newline="") as text:
+        with replacing(path) as file, io.TextIOWrapper(file, source.file.encoding, newline="") as text:
             for number, _, lines in source.records():
                 if number not in dropped:
                     text.writelines(lines)

@@ -71,7 +71,9 @@ class DriftGate:
         rest = [name for name in tables.numbers + tables.texts if name not in self._changed]
         if not tables.width:
             self.not_run.append(NotRun("joint", "no number or category column has values in both tables"))
-        elif not repeated and (together := self._counting("joint", partial(joint, names=rest), rest)):
+        elif repeated:
+            self.not_run.append(NotRun("joint", "the repeated rows would make any table look changed"))
+        elif together := self._counting("joint", partial(joint, names=rest), rest):
             yield self._finding(together[0])
 
     def _counting(self, name: str, check: Check, columns: list[str] | None = None) -> list[Signal]:

@@ -19,7 +19,7 @@ from simaudit.tables.scaling import average_ranks
 from simaudit.tables.table import NUMBER, Column, stack_columns
 
 _METRICS = ("cot1", "cot2")
-_MOST_ROWS = 600
+_MOST_ROWS = 800
 _REPORTED_ROWS = 250
 _FEWEST_ROWS = 8
 _MOST_PERMUTATIONS = 200_000
