@@ -4,6 +4,8 @@ from pathlib import Path
 import naive
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from conftest import IRIS, SAMPLES, written
 
@@ -129,6 +131,12 @@ def test_the_input_is_never_overwritten(option):
     with pytest.raises(simaudit.SimauditError, match="overwrite"):
         simaudit.find_duplicates(path, **{option: "link.csv"})
     assert path.read_text() == "a,b\n1,2\n1,2\n"
+
+
+def test_nested_cells_are_compared_even_with_times_past_year_9999():
+    cells = pa.array([{"at": 10**18}, {"at": 10**18 + 1}, {"at": 10**18}], pa.struct({"at": pa.timestamp("us")}))
+    pq.write_table(pa.table({"nested": cells, "x": [1, 1, 1]}), "nested.parquet")
+    assert [group.rows for group in simaudit.find_duplicates("nested.parquet").groups] == [(1, 3)]
 
 
 def test_groups_file():

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simaudit.runtime import each
-from simaudit.tables.numbers import flags, whole
+from simaudit.tables.numbers import as_text, flags, whole
 from simaudit.tables.options import name_key
 
 _ROWS_PER_STEP = 50_000
@@ -38,12 +38,10 @@ def words_of(cells: np.ndarray | pa.Array) -> np.ndarray:
             cells = cells.cast(pa.int64())
     elif pa.types.is_timestamp(cells.type):
         cells = cells.cast(pa.int64())
-    elif pa.types.is_nested(cells.type) or "binary" in str(cells.type) or isinstance(cells.type, pa.BaseExtensionType):
-        cells = pa.array([None if cell is None else repr(cell) for cell in cells.to_pylist()], pa.large_string())
     if pa.types.is_integer(cells.type):
         words[flags(cells.is_valid())] = np.asarray(cells.drop_null()).astype(np.uint64)
         return words
-    coded = pc.dictionary_encode(whole(cells.cast(pa.large_string())))
+    coded = pc.dictionary_encode(whole(as_text(cells)))
     labels = coded.dictionary
     is_integer = flags(pc.match_substring_regex(labels, "^(?:0|-?[1-9][0-9]{0,17})$"))
     of_labels = np.full(len(labels) + 1, MISSING_WORD)

@@ -12,6 +12,7 @@ from simaudit.tables.numbers import (
     EXACT_INTEGERS,
     NumberStyle,
     among,
+    as_text,
     blanked,
     flags,
     floats,
@@ -65,7 +66,7 @@ def read_column(name: str, raw: np.ndarray | pa.Array, rules: CellRules, kind: s
             return Column(name, TEXT, raw.cast(pa.string()))
         return Column(name, ID, raw, ID) if kind == ID else Column(name, TIME, raw, TIME)
     if kind == ID or spelling.is_id_name(name):
-        return Column(name, ID, pa.array([None if cell is None else str(cell) for cell in raw.to_pylist()]), "id")
+        return Column(name, ID, as_text(raw), "id")
     return Column(name, OTHER, raw, "nested values" if pa.types.is_nested(held) else "binary values")
 
 

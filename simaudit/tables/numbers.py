@@ -40,6 +40,24 @@ def floats(cells: pa.Array) -> np.ndarray:
     return np.asarray(cells.cast(pa.float64(), safe=False))
 
 
+def as_text(cells: pa.Array) -> pa.Array:
+    """Cells of any type, spelled so that different ones stay different."""
+    held = cells.type
+    if not (pa.types.is_nested(held) or "binary" in str(held) or isinstance(held, pa.BaseExtensionType)):
+        return cells.cast(pa.large_string())
+
+    def spelled(row: int) -> str:
+        try:
+            return str(cells[row].as_py())
+        except (OverflowError, ValueError):  # it holds a time that Python's cannot
+            return cells[row : row + 1].to_string(window=2**30, container_window=2**30, skip_new_lines=True)
+
+    cells = whole(cells)
+    return pa.array(
+        [spelled(row) if valid else None for row, valid in enumerate(flags(cells.is_valid()))], pa.large_string()
+    )
+
+
 def read_plain(cells: pa.Array, style: NumberStyle) -> np.ndarray | None:
     """The quick way, for a column with nothing but plain numbers: whole ones, unless a point is surely decimal."""
     wanted = pa.float64() if style.mark == "." and "." not in style.doubted else pa.int64()

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simaudit.phrases import amount, counted, listing, quoted
-from simaudit.tables.numbers import EXACT_INTEGERS, flags, whole
+from simaudit.tables.numbers import EXACT_INTEGERS, as_text, flags, whole
 from simaudit.tables.times import seconds_of
 
 NUMBER, TEXT, ID, TIME, OTHER, EXCLUDED = "number", "text", "id", "time", "other", "excluded"
@@ -131,8 +131,8 @@ class Column:
             return None
         if self.kind == NUMBER:
             cell = self.cells[row].item()
-        elif pa.types.is_temporal(self.cells.type):
-            cell = self.cells[row : row + 1].cast(pa.string())[0].as_py()
+        elif self.kind == OTHER or pa.types.is_temporal(self.cells.type):
+            cell = as_text(self.cells[row : row + 1])[0].as_py()
         else:
             cell = self.cells[row].as_py()
         if isinstance(cell, float) and np.isfinite(cell):
@@ -155,7 +155,9 @@ def stack_arrays(arrays: Sequence[pa.Array]) -> pa.Array:
     shared = types.pop() if len(types) == 1 else pa.large_string()
     return pa.concat_arrays(
         [
-            pa.nulls(len(array), shared) if array.null_count == len(array) else whole(array.cast(shared))
+            pa.nulls(len(array), shared)
+            if array.null_count == len(array)
+            else whole(array if array.type == shared else as_text(array))
             for array in arrays
         ]
     )
