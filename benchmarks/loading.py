@@ -2,8 +2,9 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
-from timing import best, duration, header, normal_file, row, shape
+from timing import OUT, best, duration, header, normal_file, normal_table, row, shape
 
 from simaudit.tables.loading import load
 from simaudit.tables.options import ReadOptions
@@ -11,11 +12,24 @@ from simaudit.tables.options import ReadOptions
 READERS = {".csv": [pd.read_csv, partial(pd.read_csv, engine="pyarrow")], ".parquet": [pd.read_parquet]}
 
 
+def _mixed():
+    """Seventeen numbers, an id, a time and a category, with no quotes."""
+    rows, path = 1_000_000, OUT / "mixed.csv"
+    if not path.exists():
+        times, regions = pd.date_range("2020", periods=rows, freq="min"), np.tile(["north", "south"], rows // 2)
+        table = normal_table(rows, 17, decimals=6).assign(order_id=np.arange(rows), placed=times, region=regions)
+        table.to_csv(path, index=False)
+    return path
+
+
 def main():
     header("Loading", "Table", "File", "simaudit", "pandas", "Ratio")
-    for size in ((1_000_000, 20), (10_000, 2_000)):
-        for suffix, readers in READERS.items():
-            path = normal_file(*size, suffix)
-            ours = best(partial(load, path, ReadOptions()), 7)
-            theirs = min(best(partial(reader, path), 7) for reader in readers)
-            row(shape(*size), suffix, duration(ours), duration(theirs), f"{ours / theirs:.2f}")
+    files = [
+        (shape(*size), normal_file(*size, suffix)) for size in ((1_000_000, 20), (10_000, 2_000)) for suffix in READERS
+    ]
+    for name, path in [*files, ("1,000,000 × 20, with id, time and text", _mixed())]:
+        # Taking turns gives both the same state of the machine.
+        calls = [partial(load, path, ReadOptions()), *(partial(reader, path) for reader in READERS[path.suffix])]
+        ours, *others = np.min([[best(call, 2) for call in calls] for _ in range(4)], axis=0)
+        theirs = min(others)
+        row(name, path.suffix, duration(ours), duration(theirs), f"{ours / theirs:.2f}")

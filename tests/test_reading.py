@@ -21,6 +21,13 @@ from simaudit.tables.loading import load
 from simaudit.tables.options import ReadOptions
 
 
+@pytest.fixture(autouse=True, params=["small", "large"])
+def any_size(request, monkeypatch):
+    """Large files go to another parser first."""
+    if request.param == "large":
+        monkeypatch.setattr("simaudit.tables.delimited._LARGE_BYTES", 0)
+
+
 def read(content, **options):
     return load(content if isinstance(content, Path | pd.DataFrame) else written(content), ReadOptions(**options))
 
@@ -251,6 +258,25 @@ def test_a_late_stray_word_is_reported_and_keeps_the_column():
     assert kinds(table) == ["number", "number", "text"]
     assert table.columns[0].value(150_001) == 2.5
     assert "'oops' (row 150001)" in table.remarks.warnings[0]
+
+
+@pytest.mark.parametrize("late", ["NA", "007", "1.50", "TRUE", " None ", "", "a,\nb", "a\0b"])
+def test_a_large_file_reads_as_it_was_written(late):
+    x = np.random.default_rng(0).lognormal(0, 20, 200_000)
+    frame = pd.DataFrame({"x": np.where(x < 1e-9, np.nan, x), "word": ["é"] * 2_000 + [late] * 197_999 + ["z"]})
+    frame["word"] = frame.word.mask(frame.index.isin(range(2_000, 140_000)), "é")
+    table = read("Title\n\n" + frame.to_csv(index=False))
+    assert np.array_equal(table.columns[0].cells, frame.x, equal_nan=True)
+    assert table.columns[1].value(150_000) == (None if late in ("NA", "") else late.strip())
+
+
+def test_a_late_short_row_is_reported():
+    table = read(long_file("1,2\n", "1,2,a\n"))
+    assert "1 row ended early (row 150001)" in table.remarks.notes[0]
+
+
+def test_last_rows_of_missing_markers_are_data():
+    assert read("a,b\n1,2\n3,4\nNA,NA\n,\n").rows == 3
 
 
 def test_late_quoted_line_ends_and_long_integers():

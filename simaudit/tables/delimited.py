@@ -1,4 +1,4 @@
-"""CSV and its relatives. Arrow splits the rows; the csv module takes the few that Arrow cannot."""
+"""CSV and its relatives. pandas or Arrow splits the rows; the csv module takes the few that they cannot."""
 
 import io
 import re
@@ -21,9 +21,13 @@ from simaudit.tables.layout import votes
 from simaudit.tables.limits import LARGEST_CELL
 from simaudit.tables.numbers import EXACT_INTEGERS
 from simaudit.tables.options import ReadOptions
+from simaudit.tables.regular import read_quoted, read_unquoted
 from simaudit.tables.source import Batch
 from simaudit.tables.textfile import TextFile
 
+_LARGE_BYTES = 2**22
+_WIDE_HEAD, _WIDE_HEAD_ROWS = 500_000, 30  # long rows tell as much in fewer
+_ZERO_PADDED = re.compile(r"0\d")
 _MOST_TITLES = 10
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*')
 
@@ -39,8 +43,9 @@ class DelimitedSource(GridSource):
             lines = lines[skipped:]
             sep = file.sep = options.sep or told or find_separator(name, "".join(lines[:HEAD_ROWS]))
             reader = file.reader(lines)
-            records = [(stripped(row), reader.line_num) for row in islice(reader, HEAD_ROWS)]
-        if not is_whole and 2 < len(records) < HEAD_ROWS:
+            wanted = HEAD_ROWS if len("".join(lines[:HEAD_ROWS])) < _WIDE_HEAD else _WIDE_HEAD_ROWS
+            records = [(stripped(row), reader.line_num) for row in islice(reader, wanted)]
+        if not is_whole and 2 < len(records) < wanted:
             records.pop()  # the head may end inside it
         self.reading = {"format": "CSV", "encoding": file.encoding, "separator": repr(sep)}
         self.settle([row for row, _ in records])
@@ -55,6 +60,7 @@ class DelimitedSource(GridSource):
         self._needs_csv_module = sep == " " or f'{sep} "' in body
         self._is_padded = bool(body) and body.count(sep + " ") >= 0.9 * body.count(sep) > 0
         self._quotes_checked = False
+        self._markers = [*spelling.MISSING_IN_NUMBERS, *options.na]
         self.reading["data from line"] = str(file.lines_above + 1)
         size = path.stat().st_size
         self.estimated_rows = int(size * len(lines) / max(1, sum(map(len, lines))))
@@ -107,7 +113,7 @@ class DelimitedSource(GridSource):
             ),
             "convert_options": arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(self.names, pa.string()) | types,
-                null_values=[*spelling.MISSING_IN_NUMBERS, *self.options.na],
+                null_values=self._markers,
                 decimal_point=self.style.mark,
             ),
         }
@@ -115,38 +121,42 @@ class DelimitedSource(GridSource):
     def read(self) -> Batch:
         return (self.sample and not self._needs_csv_module and self._read_regular()) or super().read()
 
-    def _read_regular(self) -> Batch | None:
-        """Read on all cores, parsing numbers on the way, on the bet that the whole file is like its head."""
-        plain = re.compile(spelling.PLAIN_NUMBER[self.style.mark])
-        types, integers = {}, []
-        for at in self.layout.typed & set(range(len(self.names))):
+    def _plain_numbers(self) -> dict[str, bool]:
+        """The columns that hold only plain numbers in the head, and whether those are whole."""
+        plain, found = re.compile(spelling.PLAIN_NUMBER[self.style.mark]), {}
+        for at, name in enumerate(self.names):
             cells = [row[at] for row in self.sample if at < len(row) and row[at] not in spelling.MISSING_IN_NUMBERS]
             # Ids and codes keep their spelling.
-            is_code = spelling.is_id_name(self.names[at]) or any(
-                cell[0] == "0" and cell[1:2].isdigit() for cell in cells
-            )
+            is_code = name in self.as_text or spelling.is_id_name(name) or any(map(_ZERO_PADDED.match, cells))
             if (
-                "." not in self.style.doubted
-                and all(map(plain.match, cells))
+                at in self.layout.typed
+                and "." not in self.style.doubted
                 and not is_code
-                and self.names[at] not in self.as_text
+                and all(map(plain.match, cells))
             ):
-                types[self.names[at]] = pa.float64()
-                integers += [self.names[at]] * all(cell.lstrip("-").isdigit() for cell in cells)
-        try:
-            table = arrow_csv.read_csv(pa.OSFile(bytes(self.file.path)), **self._arrow_options(types))
-        except (pa.ArrowInvalid, UnicodeError):
-            return None
-        for name in integers:
-            if any(abs(end or 0) >= EXACT_INTEGERS for end in pc.min_max(table[name]).as_py().values()):
-                return None
+                found[name] = all(cell.lstrip("-").isdigit() for cell in cells)
+        return found
+
+    def _read_regular(self) -> Batch | None:
+        numbers = self._plain_numbers()
         with self.file.explained():
-            table = self.without_footer(self._checked(table))
+            table = None
+            if not self._has_quotes and self.file.path.stat().st_size > _LARGE_BYTES:
+                table = read_unquoted(self.file, self.names, numbers, self._markers, self.style.mark)
+            if table is None:
+                table = read_quoted(self.file, self._arrow_options(dict.fromkeys(numbers, pa.float64())))
+            # Parsing has lost what would tell a footer or a blank row from data, or long integers apart.
+            if table is None or not self.is_data(self.row_of(table.columns, table.num_rows - 1)):
+                return None
+            extremes = (pc.min_max(table[name]).as_py().values() for name, is_whole in numbers.items() if is_whole)
+            if any(abs(end or 0) >= EXACT_INTEGERS for ends in extremes for end in ends):
+                return None
+            table = self._checked(table)
             self.check_end(table.num_rows)
         return Batch.of(table)
 
     def _checked(self, table: pa.Table) -> pa.Table:
-        texts = [at for at, held in enumerate(table.schema.types) if held == pa.string()]
+        texts = [at for at, held in enumerate(table.schema.types) if held != pa.float64()]
         if not self._quotes_checked and any(_holds_line_end(table.column(at)) for at in texts):
             self._check_quotes()
         if not self._is_padded:

@@ -150,13 +150,18 @@ class GridSource(Source):
             ],
         )
 
+    def row_of(self, columns: Sequence[pa.Array], position: int) -> list[str]:
+        cells = (column[position].as_py() for column in columns)
+        return ["" if cell is None or cell != cell else str(cell).strip() for cell in cells]
+
+    def is_data(self, row: Row) -> bool:
+        return filled(row) > 0 and not self.footers.include(row)
+
     def without_footer(self, table: pa.Table, rows_before: int = 0) -> pa.Table:
         end, footer = table.num_rows, list[Row]()
         columns = table.columns
         while end and len(footer) < _LONGEST_FOOTER:
-            cells = [column[end - 1].as_py() for column in columns]
-            row = ["" if cell is None else str(cell).strip() for cell in cells]
-            row = row[: self.short_rows.get(rows_before + end)]
+            row = self.row_of(columns, end - 1)[: self.short_rows.get(rows_before + end)]
             if not filled(row):
                 end = _last_filled(table.slice(0, end))
             elif self.footers.include(row, self.lacks_line_end and end == table.num_rows) and rows_before + end > 1:
@@ -172,8 +177,7 @@ def _last_filled(table: pa.Table) -> int:
     """The number of the last row that is not blank. Spreadsheets can leave a million blank ones."""
     end = 0
     for column in table.columns:
-        rest = column.slice(end)
-        present = pc.not_equal(pc.utf8_trim_whitespace(rest), "") if rest.type == pa.string() else rest.is_valid()
+        present = pc.not_equal(pc.utf8_trim_whitespace(column.slice(end)), "")
         positions = np.flatnonzero(flags(present))
         end += int(positions[-1]) + 1 if len(positions) else 0
     return end

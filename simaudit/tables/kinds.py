@@ -154,15 +154,21 @@ def _from_text(name: str, raw: pa.Array, rules: CellRules, kind: str | None) -> 
     if could_be_number and (values := read_plain(raw, rules.style)) is not None:
         return _classify_numbers(name, values, raw, rules, kind)
     trimmed = pc.utf8_trim(raw, " \t\r\n\0\u00a0\u3000")
-    cells = blanked(trimmed, among(trimmed, spelling.MISSING_IN_NUMBERS + rules.na))
-    glance = _glance(cells)
+
+    def without_markers(cells: pa.Array) -> pa.Array:
+        return blanked(cells, among(cells, spelling.MISSING_IN_NUMBERS + rules.na))
+
+    glance = without_markers(_glance(trimmed)).drop_null()
+    if len(glance) < _GLANCE / 2 < len(raw):  # a sparse column needs a closer look
+        glance = _glance(without_markers(trimmed))
     if not len(glance) and kind != TEXT:
         return _empty(name, len(raw), kind)
     dated = int(_are_times(glance).sum())
     if kind not in (TEXT, ID) and are_few(len(glance) - dated, dated):
-        return _from_times(name, cells, rules)
-    if could_be_number or kind == TIME:
-        column = _try_numbers(name, cells, glance, rules, kind)
+        return _from_times(name, without_markers(trimmed), rules)
+    readable = sum(spelling.cell_shape(cell) == "value" for cell in glance.to_pylist())
+    if kind == NUMBER or ((could_be_number or kind == TIME) and readable >= 0.3 * len(glance)):
+        column = _try_numbers(name, without_markers(trimmed), rules, kind)
         if column is not None:
             return column
     text = blanked(trimmed, among(trimmed, _text_markers(glance) + rules.na))
@@ -197,9 +203,7 @@ def _text_markers(glance: pa.Array) -> tuple[str, ...]:
     return tuple(word for word in spelling.MISSING_IN_TEXT if word != "NA" or not (len(codes) and codes.all()))
 
 
-def _try_numbers(name: str, cells: pa.Array, glance: pa.Array, rules: CellRules, kind: str | None) -> Column | None:
-    if kind != NUMBER and sum(spelling.cell_shape(cell) == "value" for cell in glance.to_pylist()) < 0.3 * len(glance):
-        return None
+def _try_numbers(name: str, cells: pa.Array, rules: CellRules, kind: str | None) -> Column | None:
     if (values := read_plain(cells, rules.style)) is not None:
         return _classify_numbers(name, values, cells, rules, kind)
     values, mark = read_numbers(cells, rules.style, f"{rules.table}, column {name}")

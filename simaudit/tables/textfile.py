@@ -34,6 +34,9 @@ class TextFile:
         with self.path.open(encoding=self.encoding, newline="") as file:
             yield from iter(lambda: file.readline(LONGEST_LINE), "")
 
+    def title_lines(self) -> list[str]:
+        return list(islice(self._lines(), self.lines_above))
+
     def records(self, is_record: Callable[[list[str]], bool]) -> Iterator[tuple[int, list[str], list[str]]]:
         """Each record as (its row number or 0 for none, its cells, its lines as they stand in the file)."""
         taken: list[str] = []
