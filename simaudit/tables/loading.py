@@ -146,6 +146,7 @@ def read_batches(source: Source, options: ReadOptions, kinds: Mapping[str, str] 
         yield typist.table(batch)
         report_progress(f"Reading {source.name}", min(0.99, typist.rows / max(1, source.estimated_rows)))
     report_progress(f"Reading {source.name}", 1)
+    pa.default_memory_pool().release_unused()  # or a second pass would add its buffers to this one's
     typist.finish()
 
 

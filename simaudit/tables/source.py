@@ -13,7 +13,7 @@ from simaudit.tables.limits import check_width
 from simaudit.tables.numbers import NumberStyle
 from simaudit.tables.table import Remarks
 
-CELLS_PER_BATCH = 2_000_000
+CELLS_PER_BATCH = 1_000_000
 
 
 @dataclass
