@@ -8,7 +8,7 @@ import typer
 
 import simaudit
 from simaudit.cli import options as o
-from simaudit.cli.session import Session
+from simaudit.cli.invocation import Invocation
 
 app = typer.Typer(
     help="Audit data quality through similarity.\n\n"
@@ -35,14 +35,14 @@ def command(name: str, *groups: o.Group, is_gate: bool = False) -> Callable[[Cal
     def register(function: Callable[..., Any]) -> None:
         def run(**given: Any) -> None:
             printing = {option.name: given.pop(option.name, False) for option in (*o.PRINTING, *o.GATE)}
-            session = Session(**printing, is_gate=is_gate or (name == "compare" and given["other"] is not None))
+            invocation = Invocation(**printing, is_gate=is_gate or (name == "compare" and given["other"] is not None))
             files = ("data", "other", "reference", "current", "config", "output", "scores", "dedupe")
-            session.check_outputs([given.get(file) for file in files])
+            invocation.check_outputs([given.get(file) for file in files])
             if name == "matrix":
-                given["most_cells"] = _MOST_PRINTED_CELLS[session.format]
-            with session.progress():
+                given["most_cells"] = _MOST_PRINTED_CELLS[invocation.format]
+            with invocation.progress():
                 result = function(**_as_keywords(given))
-            raise typer.Exit(session.finish(result))
+            raise typer.Exit(invocation.finish(result))
 
         arguments = list(inspect.signature(function).parameters.values())[:-1]
         parameters = [*arguments, *(option for group in (*groups, o.READING, o.PRINTING) for option in group)]

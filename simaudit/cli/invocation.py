@@ -18,7 +18,7 @@ _PATIENCE_SECONDS = 0.7
 
 
 @dataclass
-class Session:
+class Invocation:
     format: str
     report: list[str] | None
     quiet: bool
