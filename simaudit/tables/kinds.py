@@ -21,7 +21,7 @@ from simaudit.tables.numbers import (
     whole,
 )
 from simaudit.tables.table import ID, NUMBER, OTHER, TEXT, TIME, Column, composed
-from simaudit.tables.times import seconds_of_numbers
+from simaudit.tables.times import TICKS_PER_SECOND, seconds_of_numbers
 
 DATA = "data"  # asked for by name: a number if it reads as one, else text or a time
 SHORTEST_COUNTER = 50
@@ -56,7 +56,7 @@ def read_column(name: str, raw: np.ndarray | pa.Array, rules: CellRules, kind: s
     if pa.types.is_string(raw.type) or pa.types.is_large_string(raw.type):
         return _from_text(name, raw, rules, kind)
     if pa.types.is_duration(held):
-        raw = pc.divide(raw.cast(pa.int64()).cast(pa.float64(), safe=False), _TICKS[held.unit])
+        raw = pc.divide(raw.cast(pa.int64()).cast(pa.float64(), safe=False), TICKS_PER_SECOND[held.unit])
     if any(test(raw.type) for test in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)):
         return _from_numbers(name, raw, rules, kind)
     if pa.types.is_boolean(held):
@@ -68,9 +68,6 @@ def read_column(name: str, raw: np.ndarray | pa.Array, rules: CellRules, kind: s
     if kind == ID or spelling.is_id_name(name):
         return Column(name, ID, as_text(raw), "id")
     return Column(name, OTHER, raw, "nested values" if pa.types.is_nested(held) else "binary values")
-
-
-_TICKS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def _number(name: str, values: np.ndarray) -> Column:

@@ -67,9 +67,13 @@ class Source(ABC):
         self.names = names
 
 
+def rows_per_batch(width: int) -> int:
+    return max(2_000, CELLS_PER_BATCH // max(width, 10))
+
+
 def regrouped(parts: Iterable[pa.Table], width: int) -> Iterator[pa.Table]:
     """Join small tables into batches worth the overhead of handling each column."""
-    wanted = max(2_000, CELLS_PER_BATCH // max(width, 10))
+    wanted = rows_per_batch(width)
     held: list[pa.Table] = []
     rows = 0
     for part in parts:

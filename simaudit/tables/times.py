@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from simaudit.tables import spelling
 from simaudit.tables.numbers import floats, whole
 
+TICKS_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _DAY = 86_400
 _EPOCH_SECONDS = (6e8, 4.2e9)  # 1989 to 2103
 _SERIAL_DAYS = (25_569, 60_000)  # a spreadsheet's 1970 to 2064
@@ -21,7 +22,7 @@ def seconds_of_numbers(name: str, values: np.ndarray) -> np.ndarray | None:
     if not len(present):
         return None
     low, high = present.min(), present.max()
-    for per_second in (1, 1e3, 1e6, 1e9):
+    for per_second in TICKS_PER_SECOND.values():
         if _EPOCH_SECONDS[0] <= low / per_second and high / per_second <= _EPOCH_SECONDS[1]:
             return values / per_second
     for layout, unit in (("%Y%m", 10**2), ("%Y%m%d", 10**4), ("%Y%m%d%H%M%S", 10**10)):
@@ -45,7 +46,7 @@ def seconds_of(name: str, cells: pa.Array) -> np.ndarray:
     if pa.types.is_date(cells.type):
         cells = cells.cast(pa.timestamp("ms"))
     if pa.types.is_timestamp(cells.type):
-        return floats(cells.cast(pa.int64())) / {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[cells.type.unit]
+        return floats(cells.cast(pa.int64())) / TICKS_PER_SECOND[cells.type.unit]
     if pa.types.is_temporal(cells.type) or cells.null_count == len(cells):
         return unknown
     for spelled in (pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):

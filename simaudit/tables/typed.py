@@ -14,7 +14,7 @@ import pyarrow as pa
 from simaudit.errors import SimauditError, require
 from simaudit.runtime import thread_count
 from simaudit.tables.limits import check_unpacked, check_width
-from simaudit.tables.source import CELLS_PER_BATCH, Batch, Source, regrouped
+from simaudit.tables.source import Batch, Source, regrouped, rows_per_batch
 
 BASELINE_KEY = b"simaudit.baseline"
 _INDEX = "Unnamed: 0"  # as it reads back from a CSV
@@ -99,7 +99,7 @@ class ParquetSource(Source):
         if not self.estimated_rows:
             yield self.read()
             return
-        rows = max(2_000, CELLS_PER_BATCH // max(len(self.names), 10))
+        rows = rows_per_batch(len(self.names))
         with self._explained():
             if self._dataset:
                 parts = (

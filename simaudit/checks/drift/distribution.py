@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from simaudit.checks.drift.signals import CannotRun, Comparison, Signal, share_signal
+from simaudit.checks.drift.signals import Comparison, Signal, share_signal
 from simaudit.checks.statistics import chi_square, ks_distance, ks_test, pooled_counts, rank_test
 from simaudit.phrases import amount, percent, quoted
 from simaudit.runtime import each
@@ -19,8 +19,7 @@ _CATEGORIES_TESTED = 20
 
 
 def distribution(tables: Comparison) -> Iterator[Signal]:
-    if not tables.width:
-        raise CannotRun("no number or category column has values in both tables")
+    tables.require_values()
     cells = (tables.reference.sample.rows + tables.current.sample.rows) * len(tables.numbers)
     for signals in each(lambda name: list(_of_numbers(tables, name)), tables.numbers, cells):
         yield from signals

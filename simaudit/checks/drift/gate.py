@@ -12,7 +12,7 @@ from simaudit.checks.drift.nulls import nulls
 from simaudit.checks.drift.ranges import ranges
 from simaudit.checks.drift.relationship import relationship
 from simaudit.checks.drift.repeats import matches_by_chance, repeats
-from simaudit.checks.drift.signals import CannotRun, Comparison, Signal
+from simaudit.checks.drift.signals import NO_VALUES, CannotRun, Comparison, Signal
 from simaudit.checks.drift.windows import find_windows, raised_floors
 from simaudit.checks.settings import DRIFT_CHECKS, FLOORS, OFF, Settings
 from simaudit.phrases import counted, listing
@@ -70,7 +70,7 @@ class DriftGate:
             yield self._finding(repeated[0])
         rest = [name for name in tables.numbers + tables.texts if name not in self._changed]
         if not tables.width:
-            self.not_run.append(NotRun("joint", "no number or category column has values in both tables"))
+            self.not_run.append(NotRun("joint", NO_VALUES))
         elif repeated:
             self.not_run.append(NotRun("joint", "the repeated rows would make any table look changed"))
         elif together := self._counting("joint", partial(joint, names=rest), rest):

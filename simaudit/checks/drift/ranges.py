@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from simaudit.checks.drift.signals import CannotRun, Comparison, Signal
+from simaudit.checks.drift.signals import Comparison, Signal
 from simaudit.checks.statistics import chernoff, fisher_rise
 from simaudit.phrases import amount, listing, percent, quoted
 
@@ -16,8 +16,7 @@ _WILD = 5  # times the reference's own reach
 
 
 def ranges(tables: Comparison) -> Iterator[Signal]:
-    if not tables.width:
-        raise CannotRun("no number or category column has values in both tables")
+    tables.require_values()
     for name in tables.numbers:
         yield from _far_values(tables, name)
     for name in tables.texts:

@@ -22,6 +22,7 @@ ALPHA_SHARES = {
     "duplicates": 0.05,
     "joint": 0.2,
 }
+NO_VALUES = "no number or category column has values in both tables"
 
 
 class CannotRun(Exception):
@@ -121,6 +122,10 @@ class Comparison:
     @property
     def width(self) -> int:
         return len(self.numbers) + len(self.texts)
+
+    def require_values(self) -> None:
+        if not self.width:
+            raise CannotRun(NO_VALUES)
 
     def values(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """The sampled numbers, rounded so that 0.1 from a CSV ties with 0.1 from a float32 column."""
