@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from timing import OUT, best, duration, header, normal_file, normal_table, row, shape
 
-from simaudit.tables.loading import load
-from simaudit.tables.options import ReadOptions
+from simaudit.columns.loading import load
+from simaudit.sources.options import ReadOptions
 
 READERS = {".csv": [pd.read_csv, partial(pd.read_csv, engine="pyarrow")], ".parquet": [pd.read_parquet]}
 

@@ -7,7 +7,7 @@ from peers import PEERS, matrix_of, mean_of, minmax
 from timing import best, duration, header, normal_table, row, shape
 
 import simaudit
-from simaudit.measures.catalog import MEASURES
+from simaudit.similarity.measures.catalog import MEASURES
 
 
 def _table(metric, columns):

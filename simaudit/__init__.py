@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from simaudit.api.pairs import metrics, pairwise
     from simaudit.api.rows import find_duplicates, find_outliers
     from simaudit.api.similarity import dataset_similarity
-    from simaudit.measures.catalog import bregman
+    from simaudit.similarity.measures.catalog import bregman
 
 __version__ = "0.1.0"
 __all__ = [
@@ -34,7 +34,7 @@ __all__ = [
 # Imported on first use, so that `simaudit --help` never loads pandas.
 _HOMES = {
     "audit": "api.auditing",
-    "bregman": "measures.catalog",
+    "bregman": "similarity.measures.catalog",
     "compare_methods": "api.comparison",
     "dataset_similarity": "api.similarity",
     "detect_drift": "api.drift",

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable
 
-from simaudit.phrases import listing
+from simaudit.wording import listing
 
 
 class SimauditError(Exception):

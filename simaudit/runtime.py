@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from simaudit.errors import require
-from simaudit.phrases import size
+from simaudit.wording import size
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -11,6 +11,7 @@ from simaudit.cli.main import exit_code
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "sample_data"
 IRIS = SAMPLES / "iris.csv"
+CASES = ROOT / "tests" / "fixtures" / "cases"
 COMMAND = [sys.executable, "-m", "simaudit"]
 
 
@@ -21,7 +22,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(params=["numpy", "compiled"])
 def either_path(request, monkeypatch):
-    monkeypatch.setattr("simaudit.engine.tiles.COMPILE_FROM", 1e-9 if request.param == "compiled" else 1e300)
+    monkeypatch.setattr("simaudit.similarity.engine.tiles.COMPILE_FROM", 1e-9 if request.param == "compiled" else 1e300)
 
 
 @pytest.fixture
@@ -29,9 +30,9 @@ def streaming(monkeypatch):
     """Call the result to make every file count as large, and arrive in small batches."""
 
     def start():
-        monkeypatch.setattr("simaudit.tables.loading.STREAM_FROM_BYTES", 0)
-        monkeypatch.setattr("simaudit.tables.source.CELLS_PER_BATCH", 1)
-        monkeypatch.setattr("simaudit.tables.delimited.LARGEST_CELL", 2**14)
+        monkeypatch.setattr("simaudit.columns.loading.STREAM_FROM_BYTES", 0)
+        monkeypatch.setattr("simaudit.sources.source.CELLS_PER_BATCH", 1)
+        monkeypatch.setattr("simaudit.sources.csv.source.LARGEST_CELL", 2**14)
 
     return start
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 from conftest import ROOT, SAMPLES
 
-from simaudit.checks.settings import FLOORS, Settings
-from simaudit.measures.catalog import MEASURES
+from simaudit.settings import FLOORS, Settings
+from simaudit.similarity.measures.catalog import MEASURES
 
 
 def page(name):

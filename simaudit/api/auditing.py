@@ -20,20 +20,20 @@ from simaudit.api.drift import (
 )
 from simaudit.api.rows import outlier_columns
 from simaudit.checks import columns as of_columns
-from simaudit.checks import outliers
 from simaudit.checks.drift.gate import with_severities
-from simaudit.checks.duplicates import find_groups
-from simaudit.checks.profile import Profile
-from simaudit.checks.settings import AUDIT_CHECKS, OFF, Config, Settings, load_settings
+from simaudit.checks.duplicates.groups import find_groups
+from simaudit.checks.outliers import scoring as outliers
+from simaudit.columns.loading import mutable_remarks, open_pair, read_table, require_rows
 from simaudit.errors import SimauditError, require
-from simaudit.estimators.methods import Methods
-from simaudit.measures.catalog import resolve
-from simaudit.phrases import counted, listing, percent
+from simaudit.profiles.profile import Profile
 from simaudit.results import FAIL, AuditResult, DuplicateGroup, Finding, HeatMap, MethodValue, NotRun, Outlier
 from simaudit.runtime import each
-from simaudit.tables.loading import open_pair, read_table, require_rows
-from simaudit.tables.opening import Data, open_source
-from simaudit.tables.table import EXCLUDED, NUMBER, Column, Table, unreadable_warning
+from simaudit.settings import AUDIT_CHECKS, OFF, Config, Settings, load_settings
+from simaudit.similarity.estimators.methods import Methods
+from simaudit.similarity.measures.catalog import resolve
+from simaudit.sources.opening import Data, open_source
+from simaudit.table import EXCLUDED, NUMBER, Column, Table, unreadable_warning
+from simaudit.wording import counted, listing, percent
 
 _LISTED = 20
 _MOST_HISTOGRAMS = 200
@@ -132,7 +132,7 @@ def audit(
             else open_pair(reference, data, options, PAIR_LABELS)
         )
         names = source.names + ([] if first is None else names_in(first))
-        options = with_settings(options, settings, origin, names, source.remarks)
+        options = with_settings(options, settings, origin, names, mutable_remarks(source))
         known = None if first is None else reference_profile(first, options, settings, seed)
         table = read_table(source, options, None if known is None else kinds_of(known))
         if known is None:

@@ -8,21 +8,28 @@ from typing import Any
 
 import numpy as np
 
-from simaudit.engine.tiles import Space
+from simaudit.columns.loading import load
 from simaudit.errors import SimauditError, require, require_choice
-from simaudit.measures.catalog import ANY, Measure
-from simaudit.measures.rows import Encoding
-from simaudit.phrases import amount, counted, listing
 from simaudit.results import HeatMap, Input
 from simaudit.runtime import require_memory, using_threads
-from simaudit.tables.cautions import note_cautions
-from simaudit.tables.loading import load
-from simaudit.tables.numeric import MISSING_POLICIES, MissingValues, Numeric, numeric_of, skipped_columns, used_columns
-from simaudit.tables.opening import Data
-from simaudit.tables.options import ReadOptions
-from simaudit.tables.scaling import SCALERS
-from simaudit.tables.source import Source
-from simaudit.tables.table import NUMBER, TEXT, TIME, Column, Remarks, Table
+from simaudit.similarity.column_notes import note_dominant_columns
+from simaudit.similarity.engine.tiles import Space
+from simaudit.similarity.measures.catalog import ANY, Measure
+from simaudit.similarity.measures.rows import Encoding
+from simaudit.similarity.numeric import (
+    MISSING_POLICIES,
+    MissingValues,
+    Numeric,
+    numeric_of,
+    skipped_columns,
+    used_columns,
+)
+from simaudit.similarity.scaling import SCALERS
+from simaudit.sources.opening import Data
+from simaudit.sources.options import ReadOptions
+from simaudit.sources.source import Source
+from simaudit.table import NUMBER, TEXT, TIME, Column, Remarks, Table
+from simaudit.wording import amount, counted, listing
 
 _HEAT_MAP_ROWS = 48
 _READING_KEYWORDS = [field.name for field in fields(ReadOptions)]
@@ -96,16 +103,16 @@ class Preparation:
         self.require_rows(table.name, table.rows if kept is None else len(kept), fewest_rows)
         gaps.report(table.remarks)
         numeric = numeric_of(used, kept)
-        self.note_cautions(numeric, table.remarks)
+        self.note_dominant_columns(numeric, table.remarks)
         return numeric, input_of(table, used, len(numeric))
 
     def require_rows(self, name: str, rows: int, fewest: int = 2) -> None:
         remedy = "Try --missing median." if self.missing == "drop" else "Pass a table with more rows."
         require(rows >= fewest, f"{name} has {counted(rows, 'usable row')}, and this needs at least {fewest}. {remedy}")
 
-    def note_cautions(self, numeric: Numeric, remarks: Remarks) -> None:
+    def note_dominant_columns(self, numeric: Numeric, remarks: Remarks) -> None:
         is_minmax = self.scale == "minmax" and any(measure.scaled for measure in self.measures)
-        note_cautions(numeric, is_minmax, any(measure.name == "cot1" for measure in self.measures), remarks)
+        note_dominant_columns(numeric, is_minmax, any(measure.name == "cot1" for measure in self.measures), remarks)
 
     def space(self, numeric: Numeric, measure: Measure, transposed: bool = False) -> Space:
         scale = self.scale if measure.scaled else "none"

@@ -4,19 +4,19 @@ from dataclasses import replace
 from typing import Any
 
 from simaudit.api.common import Preparation, heat_map_of, job, said
-from simaudit.engine.tiles import Space
-from simaudit.estimators.bp import BpOptions
-from simaudit.estimators.methods import Methods
-from simaudit.estimators.network import Training
-from simaudit.estimators.traverse import exact_work
-from simaudit.measures.catalog import Metrics, resolve
 from simaudit.results import (
     ComparedValue,
     ComparisonResult,
     DriftResult,
 )
-from simaudit.tables.opening import Data
-from simaudit.tables.table import Remarks
+from simaudit.similarity.engine.tiles import Space
+from simaudit.similarity.estimators.bp import BpOptions
+from simaudit.similarity.estimators.methods import Methods
+from simaudit.similarity.estimators.network import Training
+from simaudit.similarity.estimators.traverse import exact_work
+from simaudit.similarity.measures.catalog import Metrics, resolve
+from simaudit.sources.opening import Data
+from simaudit.table import Remarks
 
 
 def compare_methods(

@@ -5,24 +5,24 @@ from dataclasses import replace
 from typing import Any
 
 from simaudit.api.common import job, said
-from simaudit.checks import histograms
-from simaudit.checks.baseline import BASELINE_CELLS, read_baseline, write_baseline
 from simaudit.checks.drift.gate import DriftGate
 from simaudit.checks.drift.joint import likeness
 from simaudit.checks.drift.signals import Comparison
 from simaudit.checks.drift.structure import shared_columns
 from simaudit.checks.drift.windows import check_time_column
-from simaudit.checks.masking import masked, unmasked
-from simaudit.checks.profile import Profile, build_profile, set_aside
-from simaudit.checks.settings import DRIFT_CHECKS, OFF, Config, Settings, load_settings
+from simaudit.columns.loading import check_names, left_out, mutable_remarks, open_pair, read_batches, require_rows
 from simaudit.errors import require
-from simaudit.phrases import counted, listing
+from simaudit.profiles import histograms
+from simaudit.profiles.baseline import BASELINE_CELLS, read_baseline, write_baseline
+from simaudit.profiles.privacy import masked, unmasked
+from simaudit.profiles.profile import Profile, build_profile, set_aside
 from simaudit.results import FAIL, BaselineResult, Distribution, DriftResult, Finding, Input
-from simaudit.tables.loading import check_names, left_out, open_pair, read_batches, require_rows
-from simaudit.tables.opening import Data, open_source
-from simaudit.tables.options import ReadOptions, find_name, match_names
-from simaudit.tables.source import Source
-from simaudit.tables.table import EXCLUDED, TIME, Remarks, Table
+from simaudit.settings import DRIFT_CHECKS, OFF, Config, Settings, load_settings
+from simaudit.sources.opening import Data, open_source
+from simaudit.sources.options import ReadOptions, find_name, match_names
+from simaudit.sources.source import Source
+from simaudit.table import EXCLUDED, TIME, Remarks, Table
+from simaudit.wording import counted, listing
 from simaudit.writers.files import Destination, check_destination
 
 PAIR_LABELS = ("the reference", "the current table")
@@ -94,7 +94,7 @@ def detect_drift(
     with job(keywords, seed) as options:
         settings, origin = load_settings(config, floor, alpha=alpha, time=time)
         first, second = open_pair(reference, current, options, PAIR_LABELS)
-        options = with_settings(options, settings, origin, names_in(first) + second.names, second.remarks)
+        options = with_settings(options, settings, origin, names_in(first) + second.names, mutable_remarks(second))
         before = reference_profile(first, options, settings, seed)
         return drift_of(before, read_batches(second, options, kinds_of(before)), settings, seed)
 
@@ -158,7 +158,7 @@ def save_baseline(
         path = check_destination(output, None, [data])
         settings, origin = load_settings(config, time=time)
         source = open_source(data, options)
-        options = with_settings(options, settings, origin, source.names, source.remarks)
+        options = with_settings(options, settings, origin, source.names, mutable_remarks(source))
         profile = build_profile(
             read_batches(source, options, _time_kind(settings)), [seed, 0], sampled_cells=BASELINE_CELLS
         )

@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 
 from simaudit.api.common import Preparation, input_of, job, said
-from simaudit.engine.reductions import closest_pairs, full_matrix, matrix_bands
+from simaudit.columns.loading import load, load_pair
 from simaudit.errors import require, require_choice
-from simaudit.measures.catalog import Metrics, resolve
 from simaudit.results import ClosePair, MatrixResult
 from simaudit.runtime import require_memory
-from simaudit.tables.loading import load, load_pair
-from simaudit.tables.opening import Data
-from simaudit.tables.table import Table, stack_tables
+from simaudit.similarity.engine.reductions import closest_pairs, full_matrix, matrix_bands
+from simaudit.similarity.measures.catalog import Metrics, resolve
+from simaudit.sources.opening import Data
+from simaudit.table import Table, stack_tables
 from simaudit.writers.files import Destination, check_destination
 from simaudit.writers.matrix import MATRIX_SUFFIXES, check_plotting, check_room, write_matrix
 from simaudit.writers.tabular import TABLE_SUFFIXES, write_table

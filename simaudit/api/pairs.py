@@ -9,17 +9,17 @@ import numpy as np
 import pyarrow as pa
 
 from simaudit.api.common import Preparation, job, said
-from simaudit.engine.tiles import Space
+from simaudit.cells.hashing import fingerprints
+from simaudit.columns.loading import load
 from simaudit.errors import SimauditError, require
-from simaudit.measures.advice import recommend
-from simaudit.measures.catalog import ANY, MEASURES, MODERATE, UNIT, Metrics, resolve
-from simaudit.phrases import amount, counted
 from simaudit.results import Difference, MetricInfo, MetricsResult, PairValue, PairwiseResult, Recommendation
-from simaudit.tables.hashing import words_of
-from simaudit.tables.loading import load
-from simaudit.tables.numeric import Numeric
-from simaudit.tables.opening import Data
-from simaudit.tables.table import TEXT, Extent, Remarks, Table
+from simaudit.similarity.engine.tiles import Space
+from simaudit.similarity.measures.advice import recommend
+from simaudit.similarity.measures.catalog import ANY, MEASURES, MODERATE, UNIT, Metrics, resolve
+from simaudit.similarity.numeric import Numeric
+from simaudit.sources.opening import Data
+from simaudit.table import TEXT, Extent, Remarks, Table
+from simaudit.wording import amount, counted
 
 Vector = str | Sequence[float] | np.ndarray
 _DIFFERENCES_SHOWN = 10
@@ -87,7 +87,7 @@ def _position(table: Table, row: int | str) -> int:
         return int(row) - 1
     found = []
     if table.labels is not None and int(row if is_number else 1) > 0:
-        found = np.flatnonzero(words_of(table.labels.cells) == words_of(pa.array([str(row)]))).tolist()
+        found = np.flatnonzero(fingerprints(table.labels.cells) == fingerprints(pa.array([str(row)]))).tolist()
     require(found or not is_number, f"Row {row} is out of range. Pick rows from 1 to {table.rows:,}.")
     require(
         len(found) == 1, f"The label '{row}' names {counted(len(found), 'row')} of {table.name}. Give a row number."

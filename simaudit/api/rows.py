@@ -9,18 +9,18 @@ import pyarrow as pa
 
 from simaudit.api.common import input_of, job, said
 from simaudit.api.drift import PAIR_LABELS, kinds_of, named_like, names_in, reference_profile
-from simaudit.checks import outliers
-from simaudit.checks.duplicates import Duplicates, find_groups
-from simaudit.checks.masking import unmasked
-from simaudit.checks.profile import Profile, is_free_text
-from simaudit.checks.settings import Settings
+from simaudit.checks.duplicates.groups import Duplicates, find_groups
+from simaudit.checks.outliers import scoring as outliers
+from simaudit.columns.loading import check_names, load, load_pair, mutable_remarks, open_pair, read_table, require_rows
 from simaudit.errors import require
-from simaudit.phrases import counted, listing
+from simaudit.profiles.privacy import unmasked
+from simaudit.profiles.profile import Profile, is_free_text
 from simaudit.results import DuplicatesResult, OutliersResult
-from simaudit.tables.loading import check_names, load, load_pair, open_pair, read_table, require_rows
-from simaudit.tables.opening import Data, open_source
-from simaudit.tables.source import Source
-from simaudit.tables.table import EXCLUDED, NUMBER, TEXT, Column, Remarks, Table
+from simaudit.settings import Settings
+from simaudit.sources.opening import Data, open_source
+from simaudit.sources.source import Source
+from simaudit.table import EXCLUDED, NUMBER, TEXT, Column, Remarks, Table
+from simaudit.wording import counted, listing
 from simaudit.writers.files import Destination, check_destination
 from simaudit.writers.tabular import TABLE_SUFFIXES, write_table
 
@@ -44,7 +44,7 @@ def find_duplicates(
         clean_path = None if dedupe is None else check_destination(dedupe, TABLE_SUFFIXES, (data, output))
         if other is None:
             source = open_source(data, options)
-            tables, remarks = [load(source, options)], source.remarks
+            tables, remarks = [load(source, options)], mutable_remarks(source)
         else:
             tables = list(load_pair(data, other, options))
             remarks = tables[0].remarks + tables[1].remarks
@@ -70,18 +70,18 @@ def find_duplicates(
 
 
 def _dedupe(source: Source, found: Duplicates, path: Path) -> None:
-    from simaudit.writers.dedupe import spelled_alike, write_without
+    from simaudit.checks.duplicates.dedupe import spelled_alike, write_without
 
     (table,) = found.tables
     compared = [at for at, column in enumerate(table.columns) if column.kind != EXCLUDED]
     is_dropped = spelled_alike(source, found.first_copy, compared)
     write_without(source, is_dropped, path)
     dropped = int(np.count_nonzero(is_dropped))
-    source.remarks.note(
+    mutable_remarks(source).note(
         f"Wrote {counted(table.rows - dropped, 'row')} to {path}, without {counted(dropped, 'exact repeat')}."
     )
     if kept := found.exact_repeats - dropped:
-        source.remarks.note(
+        mutable_remarks(source).note(
             f"Kept {counted(kept, 'repeat')} whose equal values are spelled differently, like 007 and 7."
         )
 

@@ -9,13 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from simaudit.api.common import Preparation, job, said
+from simaudit.columns.loading import check_names, is_large, mutable_remarks
 from simaudit.errors import require, require_choice
-from simaudit.estimators.bp import BpOptions
-from simaudit.estimators.methods import METHODS, Methods, timed
-from simaudit.estimators.network import Training
-from simaudit.estimators.sample import sample
-from simaudit.estimators.traverse import streamed_cos
-from simaudit.measures.catalog import MEASURES, Metrics, resolve
 from simaudit.results import (
     FAIL,
     Finding,
@@ -23,13 +18,18 @@ from simaudit.results import (
     MethodValue,
     SimilarityResult,
 )
-from simaudit.tables.loading import check_names, is_large
-from simaudit.tables.numeric import Numeric
-from simaudit.tables.opening import Data, open_source
-from simaudit.tables.options import ReadOptions
-from simaudit.tables.source import Source
-from simaudit.tables.streaming import NumericStream
-from simaudit.tables.table import TEXT, Remarks, Table
+from simaudit.similarity.estimators.bp import BpOptions
+from simaudit.similarity.estimators.methods import METHODS, Methods, timed
+from simaudit.similarity.estimators.network import Training
+from simaudit.similarity.estimators.sample import sample
+from simaudit.similarity.estimators.traverse import streamed_cos
+from simaudit.similarity.measures.catalog import MEASURES, Metrics, resolve
+from simaudit.similarity.numeric import Numeric
+from simaudit.similarity.streaming import NumericStream
+from simaudit.sources.opening import Data, open_source
+from simaudit.sources.options import ReadOptions
+from simaudit.sources.source import Source
+from simaudit.table import TEXT, Remarks, Table
 from simaudit.writers.files import Destination, check_destination
 from simaudit.writers.tabular import TABLE_SUFFIXES, write_table
 
@@ -74,7 +74,7 @@ def dataset_similarity(
         )
         path = None if scores is None or isinstance(scores, bool) else check_destination(scores, TABLE_SUFFIXES, [data])
         source = open_source(data, options)
-        remarks = source.remarks
+        remarks = mutable_remarks(source)
         if not scores and not scheduler and is_large(source) and _can_stream(preparation, method):
             values, described = _streamed(source, options, preparation, method, methods)
         else:
@@ -101,7 +101,7 @@ def dataset_similarity(
 def _cluster(address: str | None) -> Any:
     if not address:
         return nullcontext()
-    from simaudit.engine.cluster import cluster_runner
+    from simaudit.similarity.engine.cluster import cluster_runner
 
     return cluster_runner(address)
 
@@ -152,8 +152,8 @@ def _streamed(
     stream = NumericStream(source, options, preparation.missing, preparation.text, methods.seed)
     preparation.refuse_chosen_text(options, [name for name, kind in stream.kinds.items() if kind == TEXT])
     preparation.require_rows(source.name, stream.rows)
-    drawn, remarks, values = stream.sample(), source.remarks, []
-    preparation.note_cautions(drawn, remarks)
+    drawn, remarks, values = stream.sample(), mutable_remarks(source), []
+    preparation.note_dominant_columns(drawn, remarks)
     for measure in preparation.measures:
         preparation.space(stream.extremes(), measure)  # checks the domain on all rows' ranges
         if measure is MEASURES["cos"] and method != "sample":

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow.compute as pc
 
-from simaudit.checks import histograms
-from simaudit.checks.correlation import correlations, standard_ranks
-from simaudit.checks.profile import count_categories, is_free_text
-from simaudit.checks.settings import Settings
-from simaudit.phrases import counted, listing, percent, quoted
+from simaudit.cells.hashing import fingerprints
+from simaudit.cells.patterns import cell_shape
+from simaudit.cells.times import spelled_time
+from simaudit.profiles import histograms
+from simaudit.profiles.profile import count_categories, is_free_text
 from simaudit.results import FAIL, WARN, ColumnSummary, Distribution, Finding
-from simaudit.tables.hashing import words_of
-from simaudit.tables.scaling import sorted_present
-from simaudit.tables.spelling import cell_shape
-from simaudit.tables.table import ID, NUMBER, OTHER, TEXT, TIME, Column, Extent, Table, shown
-from simaudit.tables.times import spelled_time
+from simaudit.settings import Settings
+from simaudit.stats.correlation import correlations, standard_ranks
+from simaudit.stats.ranks import sorted_present
+from simaudit.table import ID, NUMBER, OTHER, TEXT, TIME, Column, Extent, Table, shown
+from simaudit.wording import counted, listing, percent, quoted
 
 REDUNDANT_FROM = 0.98
 MOST_PAIRED_COLUMNS = 4_000
@@ -39,7 +39,7 @@ def summarise(column: Column) -> tuple[ColumnSummary, Distribution | None]:
         distinct = len(column.categories[1])
         drawn = None if is_free_text(column) else histograms.of_categories(name, count_categories(column))
         return ColumnSummary(name, TEXT, missing, distinct), drawn
-    words = np.sort(words_of(column.cells)[~column.missing])
+    words = np.sort(fingerprints(column.cells)[~column.missing])
     distinct = int(np.count_nonzero(words[1:] != words[:-1])) + bool(len(words))
     low, high, _ = Extent.of(column.seconds) if column.kind == TIME else (1, 0, True)
     span = (spelled_time(low), spelled_time(high)) if low <= high else (None, None)
@@ -114,7 +114,7 @@ def key_findings(table: Table, summaries: list[ColumnSummary]) -> Iterator[Findi
         if summary.kind == ID and distinct < present and (is_key or present - distinct == 1):
             column = table.by_name[summary.name]
             rows = np.flatnonzero(~column.missing)
-            first = np.unique(words_of(column.cells)[rows], return_index=True)[1]
+            first = np.unique(fingerprints(column.cells)[rows], return_index=True)[1]
             row = int(np.delete(rows, first)[0])
             message = (
                 f"The key has {counted(present - distinct, 'repeat')}, "

@@ -11,7 +11,7 @@ from typing import Any
 from simaudit.errors import require_choice
 from simaudit.reports.formats import FORMATS, formats_for
 from simaudit.runtime import progress_listener
-from simaudit.writers.cells import printable
+from simaudit.writers.escaping import printable
 from simaudit.writers.files import check_destination, replacing
 
 _PATIENCE_SECONDS = 0.7

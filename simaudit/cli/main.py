@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from simaudit.errors import SimauditError
 from simaudit.runtime import scratch_files
-from simaudit.writers.cells import printable
+from simaudit.writers.escaping import printable
 
 COULD_NOT_RUN = 2
 _SHOW_CURSOR = b"\x1b[?25h\n"

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from simaudit.measures.catalog import MEASURES
+from simaudit.similarity.measures.catalog import MEASURES
 
 Group = list[inspect.Parameter]
 
@@ -74,6 +74,7 @@ READING = [
     option("encoding", str, None, "Text encoding, as in cp1252.", metavar="NAME"),
     option("header", bool, None, "Whether the first row names the columns.", "--header/--no-header"),
     option("skip_rows", int, None, "Lines above the table.", metavar="N"),
+    option("skip_footer", int, None, "Rows below the table; 0 keeps every row.", metavar="N"),
     option("sheet", str, None, "Workbook sheet, by name or number from 1.", metavar="NAME"),
     option("na", list[str], None, "Another marker of a missing value. Repeatable.", metavar="VALUE"),
     option("threads", int, None, "Threads to use.  [default: all cores]", metavar="N"),

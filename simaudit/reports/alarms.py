@@ -1,7 +1,7 @@
 """What needs someone's attention: all that `--quiet` prints, and all that `--strict` fails on."""
 
-from simaudit.phrases import counted, listing
 from simaudit.results import DuplicatesResult, Finding, Gate, OutliersResult, Result
+from simaudit.wording import counted, listing
 
 
 def columns_of(finding: Finding) -> str:

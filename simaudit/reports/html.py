@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from jinja2 import Environment, PackageLoader
 
 from simaudit import __version__
-from simaudit.phrases import amount, percent, shortened
 from simaudit.reports.blocks import Block
 from simaudit.reports.palette import colours, levels
-from simaudit.writers.cells import printable
+from simaudit.wording import amount, percent, shortened
+from simaudit.writers.escaping import printable
 from simaudit.writers.matrix import pooled
 
 

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from simaudit.reports.alarms import columns_of, finding_line
 from simaudit.results import FAIL, Gate
-from simaudit.writers.cells import printable
+from simaudit.writers.escaping import printable
 
 
 def render(result: Gate) -> str:

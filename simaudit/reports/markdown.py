@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from simaudit.reports.blocks import NOTE, Block, Grid, Heat, Histograms, Line, Verdict, histogram_grid
-from simaudit.writers.cells import printable
+from simaudit.writers.escaping import printable
 
 # The colon and the dot would otherwise start an emoji or a link.
 _SPECIAL = re.compile(r"[\\`*\[\]<>|&~#!$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")

@@ -5,7 +5,7 @@ from collections import Counter
 
 from simaudit.reports.alarms import columns_of
 from simaudit.results import FAIL, WARN, Gate
-from simaudit.writers.cells import printable
+from simaudit.writers.escaping import printable
 
 Series = dict[tuple[str, ...], float]
 

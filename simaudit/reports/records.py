@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 
 from simaudit import results as r
-from simaudit.writers.cells import printable, spreadsheet_safe
+from simaudit.writers.escaping import printable, spreadsheet_safe
 
 Records = tuple[Sequence[str], Iterable[Sequence[object]]]
 

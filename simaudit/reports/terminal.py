@@ -9,11 +9,11 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from simaudit.phrases import amount, shortened
 from simaudit.reports.blocks import Block, Grid, Heat, Histograms, Line, Verdict, histogram_grid
 from simaudit.reports.palette import colours, levels
 from simaudit.results import HeatMap
-from simaudit.writers.cells import printable
+from simaudit.wording import amount, shortened
+from simaudit.writers.escaping import printable
 from simaudit.writers.matrix import pooled
 
 _STYLES = {"pass": "green", "fail": "bold red", "warn": "yellow", "note": "dim", "plain": ""}

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import singledispatch
 
 from simaudit import results as r
-from simaudit.phrases import amount, counted, listing, percent, shortened
 from simaudit.reports.alarms import columns_of, repeats_phrase
 from simaudit.reports.blocks import NOTE, PASS, PLAIN, Bars, Block, Grid, Heat, Histograms, Line, Verdict, sparkline
+from simaudit.wording import amount, counted, listing, percent, shortened
 
 _MOST_ROWS = 40
 _MOST_GROUPS = 12

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from simaudit.errors import SimauditError, require
-from simaudit.phrases import listing, size
 from simaudit.runtime import scratch_files
+from simaudit.wording import listing, size
 
 Destination = str | os.PathLike[str]
 

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from simaudit.errors import missing_extra, require
-from simaudit.phrases import shortened
-from simaudit.writers.cells import printable
+from simaudit.wording import shortened
+from simaudit.writers.escaping import printable
 from simaudit.writers.files import replacing, require_disk
 from simaudit.writers.tabular import TABLE_SUFFIXES, write_table
 

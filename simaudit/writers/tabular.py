@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from simaudit.runtime import in_order
-from simaudit.writers.cells import spreadsheet_safe
+from simaudit.writers.escaping import spreadsheet_safe
 from simaudit.writers.files import replacing
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet")

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from simaudit.checks.drift.signals import Comparison, Signal, share_signal
-from simaudit.checks.statistics import chi_square, ks_distance, ks_test, pooled_counts, rank_test
-from simaudit.phrases import amount, percent, quoted
 from simaudit.runtime import each
-from simaudit.tables.scaling import quantiles
+from simaudit.stats.ranks import quantiles
+from simaudit.stats.two_sample import chi_square, ks_distance, ks_test, pooled_counts, rank_test
+from simaudit.wording import amount, percent, quoted
 
 # Most real changes are shifts, which the rank test sees best.
 _RANK_TEST_SHARE = 0.7

@@ -14,9 +14,9 @@ from simaudit.checks.drift.relationship import relationship
 from simaudit.checks.drift.repeats import matches_by_chance, repeats
 from simaudit.checks.drift.signals import NO_VALUES, CannotRun, Comparison, Signal
 from simaudit.checks.drift.windows import find_windows, raised_floors
-from simaudit.checks.settings import DRIFT_CHECKS, FLOORS, OFF, Settings
-from simaudit.phrases import counted, listing
 from simaudit.results import FAIL, WARN, Finding, NotRun
+from simaudit.settings import DRIFT_CHECKS, FLOORS, OFF, Settings
+from simaudit.wording import counted, listing
 
 Check = Callable[[Comparison], Iterable[Signal]]
 _COLUMN_CHECKS: dict[str, Check] = {"nulls": nulls, "distribution": distribution, "range": ranges}

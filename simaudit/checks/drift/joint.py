@@ -6,17 +6,17 @@ from functools import partial
 import numpy as np
 
 from simaudit.checks.drift.signals import ALPHA_SHARES, CannotRun, Comparison, Signal
-from simaudit.checks.masking import digest
-from simaudit.checks.settings import FLOORS
-from simaudit.engine.reductions import full_matrix
-from simaudit.engine.tiles import Space
-from simaudit.measures.catalog import DEFAULT_METRICS, MEASURES
-from simaudit.measures.rows import Encoding
-from simaudit.phrases import listing
+from simaudit.profiles.privacy import digest
 from simaudit.results import HeatMap, TableLikeness
-from simaudit.tables.numeric import numeric_of
-from simaudit.tables.scaling import average_ranks
-from simaudit.tables.table import NUMBER, Column, stack_columns
+from simaudit.settings import FLOORS
+from simaudit.similarity.engine.reductions import full_matrix
+from simaudit.similarity.engine.tiles import Space
+from simaudit.similarity.measures.catalog import DEFAULT_METRICS, MEASURES
+from simaudit.similarity.measures.rows import Encoding
+from simaudit.similarity.numeric import numeric_of
+from simaudit.stats.ranks import average_ranks
+from simaudit.table import NUMBER, Column, stack_columns
+from simaudit.wording import listing
 
 _METRICS = ("cot1", "cot2")
 _MOST_ROWS = 800

@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 
 from simaudit.checks.drift.signals import Comparison, Signal
-from simaudit.checks.statistics import chernoff, fisher_rise
-from simaudit.phrases import amount, listing, percent, quoted
+from simaudit.stats.two_sample import chernoff, fisher_rise
+from simaudit.wording import amount, listing, percent, quoted
 
 _FEWEST_FOR_A_TAIL = 30
 _WILD = 5  # times the reference's own reach

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from simaudit.checks.correlation import correlations, standard_ranks
 from simaudit.checks.drift.signals import CannotRun, Comparison, Signal
-from simaudit.checks.statistics import chernoff
+from simaudit.stats.correlation import correlations, standard_ranks
+from simaudit.stats.two_sample import chernoff
 
 MOST_COLUMNS = 4_000
 _MOST_ROWS = 20_000

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from simaudit.cells.hashing import fingerprints, hash_rows
 from simaudit.checks.drift.signals import CannotRun, Comparison, Signal
 from simaudit.checks.drift.structure import unique_keys
-from simaudit.checks.profile import Profile
-from simaudit.checks.statistics import fisher_rise
-from simaudit.phrases import percent
-from simaudit.tables.hashing import hash_rows, words_of
+from simaudit.profiles.profile import Profile
+from simaudit.stats.two_sample import fisher_rise
+from simaudit.wording import percent
 
 _NEGLIGIBLE = 0.001
 _SATURATED = 0.98
@@ -30,7 +30,9 @@ def _sampled_words(profile: Profile) -> dict[str, np.ndarray] | None:
     if any(profile.columns[name].is_free_text for name in profile.hashed):
         return None
     return {
-        name: words_of(profile.sample.by_name[name].cells) for name in profile.hashed if name in profile.sample.by_name
+        name: fingerprints(profile.sample.by_name[name].cells)
+        for name in profile.hashed
+        if name in profile.sample.by_name
     }
 
 

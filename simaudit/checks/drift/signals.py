@@ -6,12 +6,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from simaudit.checks.profile import Profile
-from simaudit.checks.settings import FLOORS, Settings
-from simaudit.checks.statistics import fisher
-from simaudit.phrases import percent
-from simaudit.tables.scaling import sorted_present
-from simaudit.tables.table import NUMBER, TEXT
+from simaudit.profiles.profile import Profile
+from simaudit.settings import FLOORS, Settings
+from simaudit.stats.ranks import sorted_present
+from simaudit.stats.two_sample import fisher
+from simaudit.table import NUMBER, TEXT
+from simaudit.wording import percent
 
 # How the run's false-alarm rate is shared out. Checks whose floor does most of the work need little of it.
 ALPHA_SHARES = {

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from simaudit.cells.times import spelled_time
 from simaudit.checks.drift.windows import Windows
-from simaudit.checks.profile import ColumnProfile, Profile
-from simaudit.phrases import counted, listing, percent
+from simaudit.columns.kinds import are_few
+from simaudit.profiles.profile import ColumnProfile, Profile
 from simaudit.results import FAIL, WARN, Finding
-from simaudit.tables.kinds import are_few
-from simaudit.tables.table import EMPTY_REASON, EXCLUDED, ID, TIME
-from simaudit.tables.times import spelled_time
+from simaudit.table import EMPTY_REASON, EXCLUDED, ID, TIME
+from simaudit.wording import counted, listing, percent
 
 FEWEST_ROWS = 30
 _MOST_LISTED_APART = 5

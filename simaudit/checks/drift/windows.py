@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from simaudit.checks.drift.signals import CannotRun, Comparison, Signal
-from simaudit.checks.profile import Profile
-from simaudit.checks.settings import Settings
 from simaudit.errors import require, unknown
-from simaudit.phrases import amount
-from simaudit.tables.options import find_name
-from simaudit.tables.scaling import sorted_present
-from simaudit.tables.table import TIME
+from simaudit.profiles.profile import Profile
+from simaudit.settings import Settings
+from simaudit.sources.options import find_name
+from simaudit.stats.ranks import sorted_present
+from simaudit.table import TIME
+from simaudit.wording import amount
 
 FEWEST_WINDOWS = 8
 _MOST_WINDOWS = 64

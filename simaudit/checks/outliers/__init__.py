@@ -1,0 +1,1 @@
+"""Rows that resemble no others."""

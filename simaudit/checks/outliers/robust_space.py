@@ -1,0 +1,167 @@
+"""The space that outliers are sought in: columns on robust scales, and what they share taken out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simaudit.stats.ranks import quantiles, sorted_present
+from simaudit.table import NUMBER, Column
+
+_MOST_CATEGORIES = 12
+# Two rows that differ in one category are this far apart, in standard deviations.
+_CATEGORY_DISTANCE = 1.5
+_FARTHEST = 1e5
+# The least variance that a combination of columns is taken to have, so rounding noise is not magnified.
+_LEAST_VARIANCE = 0.02
+_WIDE_GAP = 4
+_FEW_STRAYS = 0.04
+_NORMAL_TAIL = 2.44  # how much further a normal's 95th percentile lies from its median than its 75th
+
+
+@dataclass(frozen=True)
+class _Scale:
+    centre: float
+    spread: float
+    bend: float = 0.0  # for a heavy tail: the distance from the centre at which the scale turns logarithmic
+    bent_side: float = 0.0  # 1 or -1 where only that tail is heavy
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        offsets = values - self.centre
+        if self.bend:
+            offsets = offsets / self.bend
+            offsets = np.where(offsets * self.bent_side < 0, offsets, np.arcsinh(offsets))
+        return np.clip(offsets / self.spread, -_FARTHEST, _FARTHEST)
+
+
+def _spread(five: np.ndarray) -> float:
+    """A standard deviation, from the 5th, 25th, 50th, 75th and 95th percentiles."""
+    return max((five[3] - five[1]) / 1.349, (five[4] - five[0]) / 3.29)
+
+
+def _fit_scale(values: np.ndarray) -> _Scale:
+    ordered = sorted_present(values)
+    five = quantiles(ordered, [0.05, 0.25, 0.5, 0.75, 0.95]) if len(ordered) else np.zeros(5)
+    centre = float(five[2])
+    offsets = five - centre
+    if five[1] == five[3]:
+        # One value fills the column, so the usual size of the other values is the unit.
+        others = np.abs(ordered[ordered != centre] - centre)
+        unit = float(np.median(others)) if len(others) >= 5 else min(abs(centre) or 1.0, others.min(initial=np.inf))
+        is_heavy = len(others) >= 5 and others.max() > unit and np.quantile(others, 0.9) > 2 * unit
+        return _Scale(centre, 1.0, unit) if is_heavy else _Scale(centre, unit)
+    inner = max(offsets[3], -offsets[1])
+    heaviness = max(offsets[4], -offsets[0]) / (_NORMAL_TAIL * inner)
+    if heaviness <= 1.1:
+        return _Scale(centre, _spread(offsets))
+    # No more bend than the tail needs, because a bend also curves straight relations between columns.
+    bend = float(inner * max(1, 1 / (heaviness - 1)))
+    side = 1 if offsets[4] > -1.5 * offsets[0] else -1 if -offsets[0] > 1.5 * offsets[4] else 0
+    return _Scale(centre, _spread(_Scale(centre, 1, bend, side)(five)), bend, side)
+
+
+def _bulk(scaled: np.ndarray) -> tuple[float, float]:
+    """The range that holds all values but a few beyond a wide, empty gap."""
+    ordered = sorted_present(scaled)
+    gaps, few = np.flatnonzero(np.diff(ordered) > _WIDE_GAP) + 1, _FEW_STRAYS * len(ordered)
+    below, above = gaps[gaps <= few], gaps[len(ordered) - gaps <= few]
+    return (
+        ordered[below[-1]] - _WIDE_GAP if len(below) else -np.inf,
+        ordered[above[0] - 1] + _WIDE_GAP if len(above) else np.inf,
+    )
+
+
+def _common_categories(column: Column) -> pa.Array:
+    codes, labels = column.categories
+    return labels.take(
+        np.argsort(-np.bincount(codes + 1, minlength=len(labels) + 1)[1:], kind="stable")[:_MOST_CATEGORIES]
+    )
+
+
+class RobustSpace:
+    """Fitted on some rows of the given columns; places any rows of the same columns."""
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self.numbers = [at for at, column in enumerate(columns) if column.kind == NUMBER]
+        self.scales = [_fit_scale(columns[at].cells) for at in self.numbers]
+        self.categories = {at: _common_categories(column) for at, column in enumerate(columns) if column.kind != NUMBER}
+        self.owners = np.array(
+            self.numbers + [at for at, labels in self.categories.items() for _ in range(len(labels) + 1)]
+        )
+        self.whitening = self.precision = np.eye(len(self.numbers))
+        scaled = self._scaled(columns)
+        self.bulks = np.array([_bulk(column) for column in scaled.T]).reshape(-1, 2).T
+        if len(self.numbers) > 1:
+            self._fit_relations(scaled)
+
+    def are_strays(self, columns: Sequence[Column]) -> np.ndarray:
+        """Which rows have a value cut off from its column's bulk, as a placeholder like -999 is."""
+        scaled = self._scaled(columns)
+        return ((scaled < self.bulks[0]) | (scaled > self.bulks[1])).any(axis=1)
+
+    def _scaled(self, columns: Sequence[Column]) -> np.ndarray:
+        scaled = np.empty((len(self.numbers), len(columns[0])))
+        for row, scale, at in zip(scaled, self.scales, self.numbers, strict=True):
+            row[:] = scale(columns[at].cells)
+        return scaled.T
+
+    def _fit_relations(self, scaled: np.ndarray) -> None:
+        rows, width = scaled.shape
+        kept = np.clip(np.nan_to_num(scaled), -4, 4)
+        for refit in (True, False):
+            covariance = np.cov(kept.T) if len(kept) > 1 else np.eye(width)
+            deviations = np.sqrt(np.maximum(np.diag(covariance), 1e-12))
+            # Only correlation is taken out: a rare flag's small variance must not magnify it.
+            correlation = covariance / np.outer(deviations, deviations)
+            np.fill_diagonal(correlation, 1)
+            variances, axes = np.linalg.eigh(correlation)
+            doubt = min(1.0, width / rows)  # few rows for their width show relations that are not there
+            variances = np.maximum((1 - doubt) * variances + doubt, _LEAST_VARIANCE)
+            self.whitening = axes / np.sqrt(variances)
+            self.precision = self.whitening @ self.whitening.T
+            if refit:  # without the rows that fit worst, which would otherwise hide themselves
+                kept = np.clip(self._completed(scaled.copy()), -4, 4)
+                misfit = np.square((kept - kept.mean(axis=0)) @ self.whitening).sum(axis=1)
+                kept = kept[misfit <= np.quantile(misfit, 0.95)]
+
+    def _completed(self, scaled: np.ndarray) -> np.ndarray:
+        """Gaps take the values that best fit the rest of their row, so that a gap is never what makes a row odd."""
+        missing = np.isnan(scaled)
+        if (rows := np.flatnonzero(missing.any(axis=1))).size:
+            gaps, filled = missing[rows], np.nan_to_num(scaled[rows])
+            # Conjugate gradients on the gaps alone, for all rows at once.
+            residual = -(filled @ self.precision) * gaps
+            direction, energy = residual.copy(), np.square(residual).sum(axis=1, keepdims=True)
+            for _ in range(min(8, gaps.sum(axis=1).max())):
+                pushed = (direction @ self.precision) * gaps
+                step = energy / np.maximum((direction * pushed).sum(axis=1, keepdims=True), 1e-30)
+                filled += step * direction
+                residual -= step * pushed
+                previous, energy = energy, np.square(residual).sum(axis=1, keepdims=True)
+                direction = residual + energy / np.maximum(previous, 1e-30) * direction
+            scaled[rows] = filled
+        return scaled
+
+    def coordinates(self, columns: Sequence[Column]) -> np.ndarray:
+        """One array row per table row, and one axis for each entry of `owners`."""
+        parts = [self._completed(self._scaled(columns))]
+        for at, labels in self.categories.items():
+            cells = columns[at].cells
+            codes = np.asarray(pc.fill_null(pc.index_in(cells.cast(labels.type), value_set=labels), len(labels)))
+            parts.append(np.eye(len(labels) + 1)[codes] * (_CATEGORY_DISTANCE / np.sqrt(2)))
+        return np.hstack(parts)
+
+    def points(self, columns: Sequence[Column]) -> np.ndarray:
+        points = self.coordinates(columns)
+        points[:, : len(self.numbers)] = points[:, : len(self.numbers)] @ self.whitening
+        return points
+
+    def blame(self, offsets: np.ndarray, width: int) -> np.ndarray:
+        """Each column's part in the squared length of each of these differences of coordinates."""
+        parts, numbers = offsets * offsets, offsets[:, : len(self.numbers)]
+        parts[:, : len(self.numbers)] = numbers * (numbers @ self.precision)
+        blame = np.zeros((width, len(offsets)))
+        np.add.at(blame, self.owners, parts.T)
+        return blame.T

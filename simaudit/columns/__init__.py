@@ -1,0 +1,1 @@
+"""From raw cells to each column's values, spelling, type and role."""

@@ -1,0 +1,1 @@
+"""What the gates know of a table, and what is stored of it."""

@@ -1,0 +1,73 @@
+"""Chooses a method, runs it with the user's options, and times it."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from simaudit.errors import require
+from simaudit.results import (
+    MethodValue,
+)
+from simaudit.similarity.engine.reductions import Runner
+from simaudit.similarity.engine.tiles import Space, warm_up
+from simaudit.similarity.estimators.bp import FEWEST_TRAINING_ROWS, BpOptions, bp
+from simaudit.similarity.estimators.estimate import Estimate
+from simaudit.similarity.estimators.sample import sample
+from simaudit.similarity.estimators.traverse import AFFORDABLE_WORK, exact_work, pair_work, pairs_of, traverse
+from simaudit.similarity.measures.catalog import Measure
+from simaudit.table import Remarks
+
+METHODS = ("auto", "traverse", "bp", "sample")
+
+
+@dataclass(frozen=True)
+class Methods:
+    seed: int = 0
+    tolerance: float = 0.001
+    network: BpOptions = field(default_factory=BpOptions)
+    affordable: float = AFFORDABLE_WORK
+
+    def __post_init__(self) -> None:
+        require(self.tolerance > 0, "--tolerance must be above 0.")
+
+    def affordable_training_rows(self, space: Space) -> int:
+        return max(FEWEST_TRAINING_ROWS, int(self.affordable / (len(space) * pair_work(space))))
+
+    def run(
+        self, space: Space, method: str, remarks: Remarks, wants_scores: bool = False, runner: Runner | None = None
+    ) -> MethodValue:
+        most_rows = None
+        if method == "auto":
+            method = "traverse" if exact_work(space) <= self.affordable else "bp" if wants_scores else "sample"
+            most_rows = self.affordable_training_rows(space) if method == "bp" else None
+        return self.run_named(space, method, remarks, runner, most_rows)
+
+    def run_named(
+        self, space: Space, method: str, remarks: Remarks, runner: Runner | None = None, most_rows: int | None = None
+    ) -> MethodValue:
+        training_rows = self.network.training_rows(len(space))
+        if most_rows is not None and most_rows < training_rows:
+            remarks.note(f"{space.measure.name}: to bound its time, bp trained on {most_rows:,} rows.")
+            training_rows = most_rows
+        runs: dict[str, tuple[float, Callable[[], Estimate]]] = {
+            "traverse": (
+                0 if space.measure.closed_sums or runner else pairs_of(space),
+                lambda: traverse(space, runner),
+            ),
+            "bp": (len(space) * training_rows, lambda: bp(space, self.seed, self.network, training_rows)),
+            "sample": (0, lambda: sample(space, self.seed, self.tolerance)),
+        }
+        pairs, estimate = runs[method]
+        warm_up(space, pairs)
+        return timed(space.measure, method, estimate, remarks)
+
+
+def timed(measure: Measure, method: str, run: Callable[[], Estimate], remarks: Remarks) -> MethodValue:
+    started = time.perf_counter()
+    estimate = run()
+    seconds = time.perf_counter() - started
+    if estimate.note:
+        remarks.note(estimate.note)
+    return MethodValue(
+        measure.name, method, estimate.value, seconds, estimate.interval, measure.direction, estimate.scores
+    )

@@ -1,0 +1,127 @@
+"""cot1 and cot2.
+
+Values are rounded to a grid whose size is a power of two, so that sums of differences are exact. Whether
+two values differ is decided before that rounding.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from simaudit.runtime import each
+from simaudit.similarity.measures.rows import Encoding, Fold, Rows, gap
+
+# A least-squares fit that puts `_cotangent` within 1e-12 of the true curve.
+_CURVE = (0.21460183660278287, -0.006272490151086024, 1.2145055874584337e-06, -0.2767138590765684, 0.006678475801324137)
+_FINE_GRID = 2.0**40
+# Past this width, a grid whose sums fit in 32 bits is too coarse for the promised precision.
+_WIDEST_IN_32_BITS = 2047
+
+
+def _cotangent(difference: Any, constants: Any) -> Any:
+    """cot(π/4 + π/4 · difference), in a form that vectorises and is exact at 0 and 1."""
+    one, _, _, p0, p1, p2, q1, q2 = constants
+    t = one - difference
+    u = t * t
+    return t - t * (one - u) * (p0 + u * (p1 + u * p2)) / (one + u * (q1 + u * q2))
+
+
+def cotangent_of(difference: np.ndarray) -> np.ndarray:
+    return _cotangent(difference, _constants(np.float64, 1))
+
+
+def difference_of(similarity: float) -> float:
+    """The inverse of `cotangent_of`."""
+    return max(0.0, 1 - 4 / np.pi * float(np.arctan(similarity)))
+
+
+def of_largest(total: Any, differing: Any, norms: Any, constants: Any) -> Any:
+    one, grid_step = constants[0], constants[1]
+    return _cotangent(np.minimum(total * grid_step, one), constants)
+
+
+def of_mean(total: Any, differing: Any, norms: Any, constants: Any) -> Any:
+    one, grid_step, untied = constants[0], constants[1], constants[2]
+    return _cotangent(np.minimum(total * grid_step / np.maximum(differing + untied, one), one), constants)
+
+
+def capped_gap(a: Any, b: Any) -> Any:
+    return np.minimum(gap(a, b), _FINE_GRID)
+
+
+def larger(a: Any, b: Any) -> Any:
+    return np.maximum(a, b)
+
+
+def _constants(real: type, grid: float, untied: int = 0) -> tuple[Any, ...]:
+    return tuple(real(value) for value in (1, 1 / grid, untied, *_CURVE))
+
+
+def _on_grid(values: np.ndarray, grid: float, dtype: type) -> np.ndarray:
+    cells: np.ndarray = np.empty_like(values, dtype)
+    step = max(1, 50_000 // values.shape[1])
+
+    def fill(at: int) -> None:
+        cells[at : at + step] = np.rint(values[at : at + step] * grid)
+
+    each(fill, range(0, len(values), step), values.size)
+    return cells
+
+
+def _coarse_grid(values: np.ndarray, how: Encoding) -> float | None:
+    if not how.compiled or how.has_text or len(values) > _WIDEST_IN_32_BITS:
+        return None
+    return 2.0 ** min(24, int(np.log2((2**32 - 1) / len(values))))
+
+
+def encode_cot1(values: np.ndarray, how: Encoding) -> Rows:
+    fold = Fold(gap, np.maximum, of_largest)
+    if grid := _coarse_grid(values, how):
+        return Rows(fold, _on_grid(values, grid, np.int32), _constants(np.float32, grid), compiled=True)
+    return Rows(fold, _on_grid(values, _FINE_GRID, np.float64), _constants(np.float64, _FINE_GRID), how.compiled)
+
+
+def encode_cot2(values: np.ndarray, how: Encoding) -> Rows:
+    if how.compiled:
+        codes = _tie_codes(how.originals or list(values))
+    else:
+        codes = np.stack(how.originals) if how.originals else values
+    # Identical rows never share an untied column, except a row and itself, whose total is 0 anyway.
+    untied = len(values) - len(codes)
+    if grid := _coarse_grid(values, how):
+        # |a - b| = 2·max(a, b) - a - b saves a third of the work, and wrapping integers keep it exact.
+        cells = _on_grid(values, grid, np.uint32)
+        start = -cells.sum(axis=0, dtype=np.uint32)
+        cells *= 2
+        return Rows(
+            Fold(larger, np.add, of_mean), cells, _constants(np.float32, grid, untied), True, codes, start=start
+        )
+    fold = Fold(capped_gap if how.has_text else gap, np.add, of_mean)
+    cells = _on_grid(values, _FINE_GRID, np.float64)
+    return Rows(fold, cells, _constants(np.float64, _FINE_GRID, untied), how.compiled, codes)
+
+
+def _tie_codes(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """For each column in which some value repeats, small integers that are equal where the values are."""
+
+    def code(column: np.ndarray) -> np.ndarray | None:
+        ordered = np.sort(column)
+        repeats = ordered[1:] == ordered[:-1]
+        if not repeats.any():
+            return None
+        # Rounded data has few enough values for an even grid to keep them apart, which spares ranking it.
+        low, step = ordered[0] / 2, (ordered[-1] / 2 - ordered[0] / 2) / (2**16 - 1) or 1
+        on_grid = ((ordered / 2 - low) / step).astype(np.uint16)
+        if np.array_equal(on_grid[1:] == on_grid[:-1], repeats):
+            return ((column / 2 - low) / step).astype(np.uint16)
+        ranks = np.concatenate(([0], np.cumsum(~repeats)))
+        codes = np.empty(len(column), np.uint16 if ranks[-1] < 2**16 else np.uint32)
+        codes[np.argsort(column)] = ranks
+        return codes
+
+    tied = [codes for codes in each(code, columns, 10 * len(columns) * len(columns[0])) if codes is not None]
+    if not tied:
+        return np.empty((0, len(columns[0])), np.uint16)
+    # The kernel counts in the codes' own type.
+    return np.stack(tied, dtype=np.uint32 if len(tied) >= 2**16 else None)

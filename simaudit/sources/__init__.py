@@ -1,0 +1,1 @@
+"""One module for each format, all giving batches of raw cells."""

@@ -1,0 +1,1 @@
+"""Where the table lies in a text file or sheet that people laid out."""

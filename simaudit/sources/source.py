@@ -1,0 +1,86 @@
+"""An opened input, which yields untyped columns."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from simaudit.cells.numbers import NumberStyle
+from simaudit.remarks import Remarks, note
+from simaudit.sources.limits import check_width
+from simaudit.wording import listing
+
+CELLS_PER_BATCH = 1_000_000
+
+
+@dataclass
+class Batch:
+    rows: int
+    columns: list[np.ndarray | pa.Array]
+
+    @classmethod
+    def of(cls, table: pa.Table) -> "Batch":
+        return cls(table.num_rows, table.columns)
+
+
+class Source(ABC):
+    is_baseline = False
+    is_typed = True  # its numbers, times and booleans have no spelling
+    may_hold_totals = False  # people lay out such files by hand
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.names: list[str] = []
+        self.estimated_rows = 0
+        self.estimated_bytes = 0  # of memory, once loaded
+        self.style = NumberStyle()
+        self.remarks = Remarks()
+        self.reading: dict[str, str] = {}
+        self.temporary_files: list[object] = []  # temporary files, deleted along with the source
+
+    @abstractmethod
+    def read(self, as_written: Collection[str] = ()) -> Batch:
+        """All the rows. A text file gives text, but may parse columns of plain fractions not named in `as_written`."""
+
+    def batches(self, as_written: Collection[str] = ()) -> Iterator[Batch]:
+        """All the rows, a bounded number at a time where the format allows."""
+        yield self.read(as_written)
+
+    def set_names(self, given: Iterable[object]) -> None:
+        names = [" ".join(str(name).split()) for name in given]
+        check_width(self.name, len(names))
+        taken, seen, renamed = set(names), Counter[str](), list[str]()
+        for position, name in enumerate(names):
+            seen[name] += 1
+            if not name or seen[name] > 1:
+                unique = f"{name}.{seen[name] - 1}" if name else f"Unnamed: {position}"
+                while unique in taken:
+                    unique += "_"
+                taken.add(unique)
+                names[position] = unique
+                renamed += [unique] * bool(name)
+        if renamed:
+            self.remarks += note(f"{self.name}: repeated column names were renamed {listing(renamed)}.")
+        self.names = names
+
+
+def rows_per_batch(width: int) -> int:
+    return max(2_000, CELLS_PER_BATCH // max(width, 10))
+
+
+def regrouped(parts: Iterable[pa.Table], width: int) -> Iterator[pa.Table]:
+    """Join small tables into batches worth the overhead of handling each column."""
+    wanted = rows_per_batch(width)
+    held: list[pa.Table] = []
+    rows = 0
+    for part in parts:
+        if rows >= wanted and part.num_rows > 100:  # the last few rows stay with those before them
+            yield pa.concat_tables(held)
+            held, rows = [], 0
+        held.append(part)
+        rows += part.num_rows
+    if held:
+        yield pa.concat_tables(held)

@@ -1,1 +1,0 @@
-"""From a file or DataFrame to typed columns, and from those to scaled arrays."""

@@ -1,0 +1,229 @@
+import contextlib
+import gzip
+import inspect
+import json
+import os
+import pty
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import COMMAND, IRIS, SAMPLES, process, written
+
+import simaudit
+from simaudit.cli.commands import app
+from simaudit.similarity.estimators.bp import BP_INPUTS
+from simaudit.similarity.estimators.methods import METHODS
+from simaudit.similarity.numeric import MISSING_POLICIES
+from simaudit.similarity.scaling import SCALERS
+
+REFERENCE, DRIFTED, CLEAN = (SAMPLES / f"orders_{name}.csv" for name in ("reference", "drifted", "clean"))
+FUNCTIONS = {
+    "audit": simaudit.audit,
+    "drift": simaudit.detect_drift,
+    "baseline": simaudit.save_baseline,
+    "duplicates": simaudit.find_duplicates,
+    "outliers": simaudit.find_outliers,
+    "dataset-sim": simaudit.dataset_similarity,
+    "pairwise": simaudit.pairwise,
+    "matrix": simaudit.matrix,
+    "compare": simaudit.compare_methods,
+    "metrics": simaudit.metrics,
+}
+
+
+@pytest.mark.parametrize("command", app.registered_commands, ids=lambda command: command.name)
+def test_the_command_line_and_python_are_level(command):
+    flags = inspect.signature(command.callback).parameters
+    for name, keyword in inspect.signature(FUNCTIONS[command.name]).parameters.items():
+        if name not in ("keywords", "most_cells") and keyword.default is not keyword.empty:
+            assert flags[name].default == keyword.default
+    assert f"simaudit {command.name} " in command.help
+
+
+def test_the_help_lists_the_real_choices(cli):
+    text = cli("dataset-sim", "--help").out
+    assert all("|".join(choices) in text for choices in (METHODS, SCALERS, MISSING_POLICIES, BP_INPUTS))
+
+
+def test_json_is_the_python_result(cli):
+    assert (
+        json.loads(cli("drift", REFERENCE, DRIFTED, "-f", "json").out)
+        == simaudit.detect_drift(REFERENCE, DRIFTED).to_dict()
+    )
+    assert json.loads(cli("matrix", IRIS, "-f", "json").out) == simaudit.matrix(IRIS).to_dict()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        (("drift", REFERENCE, CLEAN, "--strict"), 0),
+        (("drift", REFERENCE, DRIFTED), 1),
+        (("compare", REFERENCE, DRIFTED, "--format", "junit"), 1),
+        (("drift", REFERENCE, DRIFTED, "--exit-zero"), 0),
+        (("drift", REFERENCE, "absent.csv", "--exit-zero"), 2),
+        (("drift", REFERENCE, REFERENCE), 0),
+        (("drift", REFERENCE, REFERENCE, "--strict"), 1),
+        (("drift", REFERENCE, DRIFTED, "--exclude", "price,region", "--floor", "nulls=0.5"), 0),
+        (("dataset-sim", IRIS, "-m", "cot1", "--min", 0.4, "--max", 0.5), 0),
+        (("dataset-sim", IRIS, "-m", "cot1", "--min", 0.5), 1),
+        (("duplicates", IRIS), 0),
+        (("duplicates", IRIS, "--strict"), 1),
+        (("drift", "--bogus"), 2),
+    ],
+)
+def test_exit_codes(arguments, code, cli):
+    assert cli(*arguments).code == code
+
+
+def test_quiet_prints_only_what_needs_attention(cli):
+    assert cli("drift", REFERENCE, CLEAN, "--quiet").out == ""
+    assert {line.split()[0] for line in cli("drift", REFERENCE, DRIFTED, "--quiet").out.splitlines()} == {"fail"}
+    assert cli("drift", REFERENCE, CLEAN, "--quiet", "--columns", "price").out.startswith("not run relationship")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("dataset-sim", "absent.csv"), "absent.csv does not exist"),
+        (("dataset-sim", "words.csv"), "no usable column.*--text"),
+        (("dataset-sim", "one.csv"), "1 usable row"),
+        (("dataset-sim", IRIS, "-m", "cot3"), "Unknown metric 'cot3'. Did you mean"),
+        (("dataset-sim", IRIS, "--columns", "petal"), "Unknown column 'petal'"),
+        (("dataset-sim", IRIS, "--columns", "species,petal_width"), "species.*--text"),
+        (("dataset-sim", IRIS, "--min", 0.5), "exactly one --metric"),
+        (("dataset-sim", IRIS, "--threads", 0), "--threads"),
+        (("dataset-sim", IRIS, "--scores", "no/folder.csv"), "does not exist"),
+        (("dataset-sim", "one.csv", "--report", "one.csv"), "overwrite"),
+        (("pairwise", IRIS, 1, 151), "from 1 to 150"),
+        (("pairwise", IRIS, 0, 1), "from 1 to 150"),
+        (("pairwise", IRIS, 1, 2, "--encoding", "utf-16"), "--encoding"),
+        (("pairwise", IRIS, 1, 2, "--encoding", "hex"), "Unknown encoding"),
+        (("pairwise", IRIS), "two rows"),
+        (("pairwise", "--a", "1,2", "--b", "1"), "as many"),
+        (("pairwise", "--a", "1,x", "--b", "1,2"), "finite numbers"),
+        (("matrix", "tall.csv"), "too large to print.*-o"),
+        (("matrix", IRIS, "-o", "matrix.xyz"), r"\.npy"),
+        (("matrix", IRIS, "--format", "junit"), "Unknown format"),
+        (("drift", IRIS, IRIS, "--floor", "nulls"), "CHECK=NUMBER"),
+        (("drift", IRIS, IRIS, "--time", "species"), "no dates or times"),
+        (("drift", "-", "-"), "Only one table"),
+    ],
+)
+def test_a_fault_is_one_line_with_a_remedy(arguments, words, cli):
+    written("a,b\nx,y\nz,w\n", "words.csv")
+    written("a,b\n1,2\n", "one.csv")
+    written("x\n" + "1\n" * 4000, "tall.csv")
+    run = cli(*arguments)
+    assert (run.code, run.out, run.err.count("\n")) == (2, "", 1)
+    assert re.search(words, run.err)
+
+
+def test_a_crash_exits_2(cli, monkeypatch):
+    monkeypatch.setattr("simaudit.api.drift.drift_of", lambda *arguments: 1 / 0)
+    monkeypatch.delenv("SIMAUDIT_DEBUG", raising=False)
+    run = cli("drift", IRIS, IRIS)
+    assert (run.code, run.err.count("\n")) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [IRIS.read_bytes(), gzip.compress(IRIS.read_bytes()), pd.read_csv(IRIS).to_parquet()],
+    ids=["csv", "gzip", "parquet"],
+)
+@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
+def test_pipes(content, name, tmp_path):
+    run = process("dataset-sim", name, input=content, env={"TMPDIR": str(tmp_path)})
+    assert b"0.4844" in run.stdout
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_closed_pipe_ends_quietly():
+    with subprocess.Popen(
+        [*COMMAND, "matrix", IRIS, "-f", "csv"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as running:
+        running.stdout.read(10)
+        running.stdout.close()
+        assert (running.stderr.read(), running.wait()) == (b"", 0)
+
+
+def test_a_closed_output_leaves_the_verdict():
+    assert subprocess.run(f"{shlex.join([*COMMAND, 'dataset-sim', str(IRIS)])} >&-", shell=True).returncode == 0
+
+
+def test_rows_by_label(cli):
+    assert "Rows 1 (10000) and 3 (10002)" in cli("pairwise", REFERENCE, 10_000, 3).out
+
+
+def test_ctrl_c_leaves_the_old_file_and_no_partial_one():
+    pd.DataFrame(np.random.default_rng(0).random((20_000, 3))).to_parquet("tall.parquet")
+    written("old", "matrix.csv")
+    with subprocess.Popen([*COMMAND, "matrix", "tall.parquet", "-o", "matrix.csv"], stderr=subprocess.PIPE) as running:
+        while running.poll() is None and not list(Path().glob(".*.part")):
+            time.sleep(0.02)
+        running.send_signal(signal.SIGINT)
+        assert (running.wait(), running.stderr.read()) == (130, b"")
+    assert sorted(path.name for path in Path().iterdir()) == ["matrix.csv", "tall.parquet"]
+    assert Path("matrix.csv").read_text() == "old"
+
+
+def test_help_and_small_jobs_import_little():
+    def imported(*arguments):
+        return process(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.decode()
+
+    assert not re.search(r"\| +(pandas|pyarrow|rich)\n", imported("--help"))
+    assert not re.search(r"\| +(numba|scipy|matplotlib)\n", imported("audit", REFERENCE, "--reference", CLEAN))
+
+
+def test_two_processes_compile_into_one_cache_and_one_has_none(tmp_path):
+    table = np.random.default_rng(1).random((6000, 4))
+    pd.DataFrame(table).to_parquet("table.parquet")
+    wanted = {found.metric: found.value for found in simaudit.dataset_similarity(table).results}
+    arguments = ["dataset-sim", "table.parquet", "-f", "json", "-m"]
+    uncached = (
+        "import numba.core.caching as c; c.CacheImpl._locator_classes = []; from simaudit.cli.main import run; run()"
+    )
+    commands = [
+        [*COMMAND, *arguments, "cot1"],
+        [*COMMAND, *arguments, "cot2"],
+        [sys.executable, "-c", uncached, *arguments, "cot1"],
+    ]
+    for batch in (commands, commands[:2]):
+        environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        for running in [subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) for command in batch]:
+            (found,) = json.loads(running.communicate()[0])["results"]
+            assert found["value"] == wanted[found["metric"]]
+    assert len(list(tmp_path.glob("cache/**/*.nbc"))) == 2
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("audit", SAMPLES / "orders_messy.csv"), ("drift", REFERENCE, DRIFTED), ("matrix", IRIS)],
+    ids=lambda a: a[0],
+)
+def test_a_terminal_gets_colour_within_80_columns(arguments):
+    reader, writer = pty.openpty()
+    environment = {key: value for key, value in os.environ.items() if key != "NO_COLOR"} | {
+        "COLUMNS": "80",
+        "TERM": "xterm-256color",
+    }
+    shown = b""
+    with subprocess.Popen([*COMMAND, *arguments], stdout=writer, env=environment), contextlib.suppress(OSError):
+        os.close(writer)
+        while more := os.read(reader, 65536):
+            shown += more
+    assert b"\x1b[" in shown
+    assert max(map(len, re.sub(r"\x1b\[[\d;]*m", "", shown.decode()).splitlines())) <= 80
+
+
+def test_version_and_completion(cli):
+    assert cli("--version").out == f"simaudit {simaudit.__version__}\n"
+    words = {"_SIMAUDIT_COMPLETE": "complete_bash", "COMP_WORDS": "simaudit matrix --metric ma", "COMP_CWORD": "3"}
+    assert process(env=words).stdout.split() == [b"manhattan", b"mahalanobis"]

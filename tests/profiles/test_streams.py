@@ -1,0 +1,85 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import simaudit
+from simaudit.columns.loading import load
+from simaudit.profiles.profile import build_profile
+from simaudit.sources.options import ReadOptions
+
+
+def tall(seed, rows=12_000):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.lognormal(size=(rows, 3)).round(3), columns=list("abc"))
+    return frame.assign(
+        id=np.arange(rows) + seed * rows,
+        b=frame.b.mask(random.random(rows) < 0.2),
+        late=pd.Series(random.random(rows)).mask(np.arange(rows) < rows // 2),
+        tag=random.choice(list("uvw"), rows),
+    )
+
+
+def saved(frame, name):
+    if name.endswith(".csv"):
+        frame.to_csv(name, index=False)
+    else:
+        frame.to_parquet(name, row_group_size=1000)
+    return name
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_a_stream_gives_the_same_similarity(suffix, streaming, monkeypatch):
+    name = saved(tall(0), "tall" + suffix)
+    whole = simaudit.dataset_similarity(name)
+    streaming()
+    monkeypatch.setattr("simaudit.similarity.streaming._SAMPLE_CELLS", 1)
+    streamed = simaudit.dataset_similarity(name)
+    assert streamed.input == whole.input
+    assert streamed.results[0].value == pytest.approx(whole.results[0].value, abs=1e-12)
+    for estimate, exact in zip(streamed.results[1:], whole.results[1:], strict=True):
+        assert estimate.method == "sample"
+        assert estimate.interval[0] <= exact.value <= estimate.interval[1]
+
+
+def test_a_streams_interval_allows_for_its_sample_of_rows(streaming, monkeypatch):
+    frame = tall(1)[["a", "c"]]
+    exact = simaudit.dataset_similarity(frame, metric="cot1").results[0].value
+    name = saved(frame, "tall.parquet")
+    streaming()
+    monkeypatch.setattr("simaudit.similarity.streaming._SAMPLE_CELLS", 1)
+    intervals = [simaudit.dataset_similarity(name, metric="cot1", seed=seed).results[0].interval for seed in range(60)]
+    assert np.mean([low <= exact <= high for low, high in intervals]) >= 0.9
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_a_stream_gives_the_same_drift(suffix, streaming, monkeypatch):
+    monkeypatch.setattr("simaudit.profiles.profile.MOST_SAMPLED_ROWS", 3_000)
+    current = tall(2)
+    current.loc[11_000, "id"] = current.id[5]
+    names = saved(tall(1), "before" + suffix), saved(current.assign(a=current.a * 2), "after" + suffix)
+    whole = simaudit.detect_drift(*names)
+    streaming()
+    assert simaudit.detect_drift(*names).to_dict() == whole.to_dict()
+    assert [(finding.check, *finding.columns) for finding in whole.findings] == [
+        ("duplicates", "id"),
+        ("distribution", "a"),
+    ]
+
+
+def test_the_sketch_estimates_the_share_of_repeats(monkeypatch):
+    monkeypatch.setattr("simaudit.profiles.profile._SKETCH_SIZE", 10_000)
+    frame = pd.DataFrame(np.random.default_rng(3).integers(0, 300, (100_000, 2)))
+    frame[::3] = 0
+    assert build_profile([load(frame, ReadOptions())], 0).repeated_share == pytest.approx(
+        frame.duplicated().mean(), abs=0.015
+    )
+
+
+def test_a_job_that_cannot_fit_says_so_first():
+    with pytest.raises(simaudit.SimauditError, match=r"needs about .* GiB of memory.*--top"):
+        simaudit.matrix(np.zeros((900_000, 1)))
+    with pytest.raises(simaudit.SimauditError, match=r"the disk has .* free.*--top"):
+        simaudit.matrix(np.zeros((4_000_000, 1)), output="huge.npy")
+    assert not list(Path().iterdir())

@@ -1,0 +1,51 @@
+import naive
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from simaudit.stats import two_sample as statistics
+from simaudit.stats.correlation import correlations, standard_ranks
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_the_tests_agree_with_scipy(seed):
+    random = np.random.default_rng(seed)
+    sizes = random.integers(200, 3000, 2)
+    hits = random.binomial(sizes, [0.05, 0.08])
+    wanted = (
+        stats.hypergeom.sf(hits[1] - 1, sizes.sum(), hits.sum(), sizes[1])
+        if hits[1] / sizes[1] > hits[0] / sizes[0]
+        else 1
+    )
+    assert statistics.fisher_rise(int(hits[0]), int(sizes[0]), int(hits[1]), int(sizes[1])) == pytest.approx(
+        wanted, rel=1e-6
+    )
+
+    before, after = (
+        np.sort(random.normal(shift, 1, size).round(1)) for shift, size in zip((0, 0.15), sizes, strict=True)
+    )
+    counts, by_scipy = statistics.pooled_counts(before, after), stats.ks_2samp(before, after)
+    assert statistics.ks_distance(*counts) == pytest.approx(by_scipy.statistic)
+    assert by_scipy.pvalue * 0.9 <= statistics.ks_test(by_scipy.statistic, *sizes) <= by_scipy.pvalue * 2.5
+    assert statistics.rank_test(*counts) == pytest.approx(stats.mannwhitneyu(before, after).pvalue)
+
+    mixes = random.multinomial(2000, [0.4, 0.3, 0.2, 0.1]), random.multinomial(900, [0.36, 0.3, 0.2, 0.14])
+    wanted = stats.chi2_contingency(mixes).pvalue
+    assert wanted * 0.9 <= statistics.chi_square(*mixes) <= max(wanted * 3, 1e-4)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_chernoff_bounds_the_true_chance(seed):
+    weights = np.random.default_rng(seed).lognormal(size=10)
+    true = naive.chance_of_sum(weights, 0.2, 0.8 * weights.sum())
+    assert true <= statistics.chernoff(weights, np.log(0.2), 0.8 * weights.sum()) <= 40 * true
+
+
+def test_rank_correlations_agree_with_pandas():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame((random.normal(size=(500, 1)) + random.normal(size=(500, 4))).round(1))
+    for gaps, tolerance in ((0, 1e-12), (0.2, 0.005)):
+        holed = frame.mask(random.random(frame.shape) < gaps)
+        found, _ = correlations(standard_ranks(list(holed.to_numpy().T)))
+        assert found == pytest.approx(holed.corr("spearman").to_numpy(), abs=tolerance)
