@@ -5,14 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
-import numpy as np
 import pyarrow as pa
 
 from simaudit.cells.numbers import NumberStyle
 from simaudit.columns.kinds import DATA, CellRules, read_column
 from simaudit.errors import require, unknown
 from simaudit.runtime import each, report_progress, require_memory, thread_count
-from simaudit.sources.layout.footers import ends_in_sums
 from simaudit.sources.opening import Data, open_source
 from simaudit.sources.options import ReadOptions, find_name, match_names
 from simaudit.sources.source import Batch, Source
@@ -140,9 +138,6 @@ def read_table(source: Source, options: ReadOptions, kinds: Mapping[str, str] | 
     typist = _Typist(source, options, kinds or {})
     table = typist.table(source.read(typist.as_written))
     typist.finish()
-    if source.may_hold_totals and ends_in_sums(table):
-        mutable_remarks(source).note(f"{source.name}: skipped the last row, which holds the sums of the rows above.")
-        return table.take(np.arange(table.rows - 1))
     return table
 
 

@@ -29,7 +29,6 @@ class Batch:
 class Source(ABC):
     is_baseline = False
     is_typed = True  # its numbers, times and booleans have no spelling
-    may_hold_totals = False  # people lay out such files by hand
 
     def __init__(self, name: str) -> None:
         self.name = name

@@ -3,11 +3,8 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from simaudit.cells.patterns import cell_shape
 from simaudit.sources.layout.header import Layout, Row, filled, votes
-from simaudit.table import NUMBER, Table
 
 _SUMMARY = re.compile(
     r"(?i)(?:(?:grand |sub)?total[es]?(?: g[eé]\w+)?|sum|summe|gesamt\w*|average|mean|median|合计|总计|合計|平均):?"
@@ -46,16 +43,3 @@ class Footers:
         is_alone = layout.width > 1 and filled(row) == 1
         is_sentence = is_short and len(first.split()) > 2 and not self._has_remarks
         return (is_remark and bool(layout.typed)) or is_sentence or (is_alone and 0 in layout.typed)
-
-
-def ends_in_sums(table: Table) -> bool:
-    """Whether the last row holds the sums of the rows above, under whatever label or none."""
-    columns = [column for column in table.of_kind(NUMBER) if table.rows > 4 and not np.isnan(column.cells[-1])]
-    evidence = 0
-    for column in columns:
-        above, last = column.cells[:-1], column.cells[-1]
-        if (column.extent.low >= 0 and last < column.extent.high) or abs(np.nansum(above) - last) > 1e-6 * abs(last):
-            return False
-        evidence += min(5, int(np.count_nonzero(np.nan_to_num(above)))) if last else 0
-        evidence += 3 * (table.rows > 8 and abs(last) > 100)
-    return evidence >= 8

@@ -35,7 +35,6 @@ class LaidOutSource(Source):
     layout: Layout
     is_typed = False
     lacks_line_end = False
-    may_hold_totals = True
 
     def __init__(self, name: str, options: ReadOptions) -> None:
         super().__init__(name)
