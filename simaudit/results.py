@@ -1,20 +1,33 @@
 """What the Python functions return. Each result's `to_dict()` is its command's JSON."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any, ClassVar
+from enum import Enum, StrEnum
+from typing import Any, ClassVar, Final
 
 import numpy as np
 
 SCHEMA_VERSION = 1
-FAIL, WARN = "fail", "warn"
 Cell = float | int | str | None
+# What a finding expected or observed: a number, a string, or a small list or mapping of such.
+Evidence = Cell | Sequence["Evidence"] | Mapping[str, "Evidence"]
+
+
+class Severity(StrEnum):
+    FAIL = "fail"
+    WARN = "warn"
+
+
+FAIL: Final = Severity.FAIL
+WARN: Final = Severity.WARN
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.tolist() if np.isfinite(value).all() else _plain(value.tolist())
+    if isinstance(value, Enum):
+        return value.value
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float):
@@ -22,7 +35,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
+        return {_plain(key): _plain(item) for key, item in value.items()}
     if is_dataclass(value):
         return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
     return value
@@ -39,6 +52,7 @@ class Input:
     columns: tuple[str, ...]
     skipped: Mapping[str, str]
     reading: Mapping[str, str]
+    location: str = python_only("")  # the absolute path; empty for a pipe or a table in memory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,14 +132,27 @@ class ComparedValue(MethodValue):
 
 
 @dataclass(frozen=True)
+class Segment:
+    """The rows that have `value` in `column`."""
+
+    column: str
+    value: Cell
+
+
+@dataclass(frozen=True)
 class Finding:
     check: str
-    severity: str
+    severity: Severity
     columns: tuple[str, ...]
     effect: float | None
     p_value: float | None
     message: str
     floor: float | None = None
+    # Left out of the hash, so that a finding that holds a list can still go in a set.
+    expected: Evidence = field(default=None, hash=False)
+    observed: Evidence = field(default=None, hash=False)
+    segment: Segment | None = None
+    since: str | None = None  # the first batch of the episode
 
 
 @dataclass(frozen=True)
@@ -259,6 +286,8 @@ class ColumnSummary:
     distinct: int | None
     low: Cell = None
     high: Cell = None
+    type: str = ""
+    role: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
