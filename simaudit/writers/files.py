@@ -11,6 +11,7 @@ from typing import BinaryIO
 from simaudit.errors import SimauditError, require
 from simaudit.runtime import scratch_files
 from simaudit.wording import listing, size
+from simaudit.writers import permissions
 
 Destination = str | os.PathLike[str]
 
@@ -51,24 +52,34 @@ def require_disk(path: Path, needed: float, way_out: str) -> None:
 
 
 @contextmanager
-def replacing(destination: Destination) -> Iterator[BinaryIO]:
-    path = Path(destination).expanduser().resolve()
+def replacing(destination: Destination, no_more_readable_than: Iterable[Path] = ()) -> Iterator[BinaryIO]:
+    """A file that takes the place of `destination` once it is whole. Name the inputs whose rows it will hold."""
+    path = Path(destination).expanduser()
     is_special = path.exists() and not path.is_file()  # a device or a pipe cannot be renamed over
-    draft = path if is_special else path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
-    if not is_special:
-        scratch_files.add(draft)
     try:
-        with draft.open("wb") as file:
-            if path.is_file():
-                shutil.copymode(path, draft)
+        with path.open("wb") if is_special else _draft_of(path.resolve(), no_more_readable_than) as file:
             yield file
-        if not is_special:
-            draft.replace(path)
     except OSError as error:
         raise SimauditError(
             f"Cannot write {destination}: {error.strerror or error}. Check space and permissions."
         ) from None
+
+
+@contextmanager
+def _draft_of(path: Path, inputs: Iterable[Path]) -> Iterator[BinaryIO]:
+    # 50 characters of four bytes each leave room for the rest within a name's 255 bytes.
+    draft = path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}.part")
+    scratch_files.add(draft)
+    try:
+        descriptor = permissions.create(draft, inputs, like=path.stat() if path.exists() else None)
+        try:
+            # The descriptor outlives the file, which a caller's text wrapper may close.
+            with open(descriptor, "wb", closefd=False) as file:
+                yield file
+            os.fsync(descriptor)  # or a power cut could leave the new name on an empty file
+        finally:
+            os.close(descriptor)
+        draft.replace(path)
     finally:
-        if not is_special:
-            draft.unlink(missing_ok=True)
-            scratch_files.discard(draft)
+        draft.unlink(missing_ok=True)
+        scratch_files.discard(draft)

@@ -24,7 +24,13 @@ def _defused(table: pa.Table) -> pa.Table:
     return pa.table(columns, names=[spreadsheet_safe(name) for name in table.column_names])
 
 
-def write_table(path: Path, parts: Iterable[pa.Table], defuse: bool = True, compress: bool = True) -> None:
+def write_table(
+    path: Path,
+    parts: Iterable[pa.Table],
+    defuse: bool = True,
+    compress: bool = True,
+    no_more_readable_than: Iterable[Path] = (),
+) -> None:
     """`defuse` keeps text in a CSV from running as a spreadsheet formula."""
     suffix = path.suffix.lower()
 
@@ -35,7 +41,7 @@ def write_table(path: Path, parts: Iterable[pa.Table], defuse: bool = True, comp
         arrow_csv.write_csv(_defused(part) if defuse else part, sink, options)
         return sink.getvalue()
 
-    with replacing(path) as file, ExitStack() as stack:
+    with replacing(path, no_more_readable_than) as file, ExitStack() as stack:
         if suffix != ".parquet":
             for text in in_order(as_text, enumerate(parts)):
                 file.write(text)
