@@ -15,7 +15,7 @@ from simaudit.runtime import require_memory, using_threads
 from simaudit.similarity.column_notes import note_dominant_columns
 from simaudit.similarity.engine.tiles import Space
 from simaudit.similarity.measures.catalog import ANY, Measure
-from simaudit.similarity.measures.rows import Encoding
+from simaudit.similarity.measures.encoded_rows import Encoding
 from simaudit.similarity.numeric import (
     MISSING_POLICIES,
     MissingValues,

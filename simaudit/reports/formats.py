@@ -38,7 +38,7 @@ class Format:
 FORMATS = {
     "table": Format((".txt",), _for_people("terminal")),
     "json": Format((".json",), _json),
-    "csv": Format((".csv",), _for_programs("records"), shows_warnings=False),
+    "csv": Format((".csv",), _for_programs("csv"), shows_warnings=False),
     "markdown": Format((".md",), _for_people("markdown")),
     "html": Format((".html", ".htm"), _for_people("html")),
     "junit": Format((".xml",), _for_programs("junit"), is_for_gates=True),

@@ -12,7 +12,7 @@ from simaudit.settings import FLOORS
 from simaudit.similarity.engine.reductions import full_matrix
 from simaudit.similarity.engine.tiles import Space
 from simaudit.similarity.measures.catalog import DEFAULT_METRICS, MEASURES
-from simaudit.similarity.measures.rows import Encoding
+from simaudit.similarity.measures.encoded_rows import Encoding
 from simaudit.similarity.numeric import numeric_of
 from simaudit.stats.ranks import average_ranks
 from simaudit.table import NUMBER, Column, stack_columns

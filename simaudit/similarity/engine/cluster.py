@@ -12,7 +12,7 @@ from simaudit import __version__
 from simaudit.errors import SimauditError, missing_extra, require
 from simaudit.similarity.engine.reductions import Runner, Sums, Tile
 from simaudit.similarity.engine.tiles import tile_sums
-from simaudit.similarity.measures.rows import Rows
+from simaudit.similarity.measures.encoded_rows import Rows
 
 _CONNECT_SECONDS = 4
 _WORKERLESS_SECONDS = 15

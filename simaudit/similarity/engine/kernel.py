@@ -16,14 +16,14 @@ import numba
 import numpy as np
 from numba.extending import intrinsic, overload, register_jitable
 
-from simaudit.similarity.measures import binary, cotangent, distances, rows
-from simaudit.similarity.measures.rows import Fold, Rows
+from simaudit.similarity.measures import binary, cotangent, distances, encoded_rows
+from simaudit.similarity.measures.encoded_rows import Fold, Rows
 
 PANEL = 256
 _STRIP = 16  # rows whose running totals stay in the first-level cache
 _MATH = {"nnan", "nsz", "contract"}
 _OPTIONS: dict[str, Any] = {"fastmath": _MATH, "error_model": "numpy"}
-_FORMULAS = (rows, cotangent, distances, binary)
+_FORMULAS = (encoded_rows, cotangent, distances, binary)
 _building = threading.Lock()
 
 for _module in _FORMULAS:

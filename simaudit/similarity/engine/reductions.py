@@ -6,7 +6,7 @@ import numpy as np
 
 from simaudit.runtime import in_order, tracked
 from simaudit.similarity.engine.tiles import block_side, spans, tile_sums, tile_values
-from simaudit.similarity.measures.rows import Rows
+from simaudit.similarity.measures.encoded_rows import Rows
 
 Tile = tuple[int, int]
 Sums = tuple[np.ndarray, np.ndarray]

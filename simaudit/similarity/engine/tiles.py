@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from simaudit.similarity.measures.catalog import Measure
-from simaudit.similarity.measures.rows import Encoding, Rows
+from simaudit.similarity.measures.encoded_rows import Encoding, Rows
 
 # Finishing a pair costs about as much as this many columns.
 PAIR_OVERHEAD = 6

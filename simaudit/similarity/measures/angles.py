@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simaudit.similarity.measures.rows import Encoding, Fold, Rows
+from simaudit.similarity.measures.encoded_rows import Encoding, Fold, Rows
 
 # Rounding leaves identical rows this close to 1, and they must give exactly 1.
 _NEARLY_ONE = 1 - 1e-12

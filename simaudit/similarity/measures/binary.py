@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from simaudit.similarity.measures.rows import Encoding, Fold, Rows
+from simaudit.similarity.measures.encoded_rows import Encoding, Fold, Rows
 
 
 def mismatches(a: Any, b: Any) -> Any:

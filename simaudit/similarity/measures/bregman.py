@@ -12,7 +12,7 @@ import numpy as np
 
 from simaudit.errors import require
 from simaudit.runtime import each
-from simaudit.similarity.measures.rows import Encoding, Fold, Rows
+from simaudit.similarity.measures.encoded_rows import Encoding, Fold, Rows
 
 # (values, centre) -> the column sums of D(a, c), those of D(c, a), and ∇f(a) - ∇f(c)
 Parts = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray, np.ndarray]]

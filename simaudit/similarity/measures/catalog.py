@@ -9,7 +9,7 @@ import numpy as np
 from simaudit.errors import require, unknown
 from simaudit.similarity.measures import angles, binary, cotangent, distances
 from simaudit.similarity.measures import bregman as divergences
-from simaudit.similarity.measures.rows import Encoding, Rows
+from simaudit.similarity.measures.encoded_rows import Encoding, Rows
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from simaudit.runtime import each
-from simaudit.similarity.measures.rows import Encoding, Fold, Rows, gap
+from simaudit.similarity.measures.encoded_rows import Encoding, Fold, Rows, gap
 
 # A least-squares fit that puts `_cotangent` within 1e-12 of the true curve.
 _CURVE = (0.21460183660278287, -0.006272490151086024, 1.2145055874584337e-06, -0.2767138590765684, 0.006678475801324137)

@@ -7,7 +7,7 @@ import numpy as np
 
 from simaudit.runtime import each
 from simaudit.similarity.measures import bregman
-from simaudit.similarity.measures.rows import Encoding, Fold, Rows, gap, unchanged
+from simaudit.similarity.measures.encoded_rows import Encoding, Fold, Rows, gap, unchanged
 
 # Up to this width the kernel beats a matrix product.
 _WIDEST_WITHOUT_BLAS = 24
