@@ -12,10 +12,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numba
 import numpy as np
 from numba.extending import intrinsic, overload, register_jitable
 
+from simaudit.similarity.engine import kernel_cache
 from simaudit.similarity.measures import binary, cotangent, distances, encoded_rows
 from simaudit.similarity.measures.encoded_rows import Fold, Rows
 
@@ -138,10 +138,7 @@ def _kernel(fold: Fold, cell: type, code: type | None, real: type) -> Callable[.
     digest = hashlib.sha256(b"".join(Path(inspect.getfile(module)).read_bytes() for module in _FORMULAS))
     parts = (fold.term, fold.combine, finish, cell, code or _skip, real)
     tile.__qualname__ = "_".join([*(part.__name__ for part in parts), digest.hexdigest()[:12]])
-    try:
-        return numba.njit(nogil=True, cache=True, **_OPTIONS)(tile)
-    except RuntimeError:  # no folder for the cache is writable
-        return numba.njit(nogil=True, **_OPTIONS)(tile)
+    return kernel_cache.compiled(tile, nogil=True, **_OPTIONS)
 
 
 def _aligned(count: int, dtype: Any) -> np.ndarray:

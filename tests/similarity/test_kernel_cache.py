@@ -1,0 +1,47 @@
+import errno
+from pathlib import Path
+
+import numba
+import pytest
+from numba.core.caching import IndexDataCacheFile
+
+from simaudit.similarity.engine.kernel_cache import compiled
+
+
+def triple(number):
+    return 3 * number
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+
+def is_loaded_from_the_cache():
+    kernel = compiled(triple)
+    assert kernel(14) == 42
+    return bool(kernel.stats.cache_hits)
+
+
+def flipped(content):
+    middle = len(content) // 2
+    return content[:middle] + bytes(byte ^ 0xFF for byte in content[middle : middle + 8]) + content[middle + 8 :]
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("damage", [lambda content: b"", lambda content: content[:-40], flipped])
+def test_a_damaged_cache_is_rebuilt(suffix, damage):
+    assert not is_loaded_from_the_cache()
+    (file,) = Path().rglob(f"*.{suffix}")
+    file.write_bytes(damage(file.read_bytes()))
+    assert not is_loaded_from_the_cache()
+    assert is_loaded_from_the_cache()
+
+
+def test_a_full_disk_only_costs_the_cache(monkeypatch):
+    def refuse(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(IndexDataCacheFile, "save", refuse)
+    assert not is_loaded_from_the_cache()
+    assert not is_loaded_from_the_cache()
