@@ -9,9 +9,11 @@ from simaudit.similarity.engine.reductions import cross_sums
 from simaudit.similarity.engine.tiles import Space
 from simaudit.similarity.estimators.estimate import Estimate
 from simaudit.similarity.estimators.network import Training, train
+from simaudit.stats.randomness import random_stream
 
 BP_INPUTS = ("similarity", "values")
 FEWEST_TRAINING_ROWS = 100
+_TRAINING = 22  # its random stream, apart from the one that sampled the space's rows
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class BpOptions:
 
 def bp(space: Space, seed: int, options: BpOptions, most_training_rows: int | None = None) -> Estimate:
     count, measure = len(space), space.measure
-    random = np.random.default_rng(seed)
+    random = random_stream(seed, _TRAINING)
     size = min(options.training_rows(count), most_training_rows or count)
     chosen = np.sort(random.choice(count, size, replace=False))
     rows = space.encode(count * size)

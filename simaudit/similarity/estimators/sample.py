@@ -7,12 +7,15 @@ import numpy as np
 from simaudit.runtime import in_order, report_progress
 from simaudit.similarity.engine.tiles import Space
 from simaudit.similarity.estimators.estimate import Estimate
+from simaudit.stats.randomness import random_stream
 
 FEWEST_PAIRS = 100_000
 MOST_PAIRS = 20_000_000
 _MOST_CELLS = 1_000_000_000
 # Wider than 1.96, so that the interval covers at least 95% although the sampling decides when to stop.
 _Z = 2.15
+# The random streams, apart from each other and from the one that sampled the space's rows.
+_PAIRS, _SHARED_ROWS = 20, 21
 
 
 def _evaluator(space: Space) -> tuple[Callable[[np.ndarray, np.ndarray], np.ndarray], int]:
@@ -39,7 +42,7 @@ def sample(space: Space, seed: int, tolerance: float, population: int | None = N
     most = max(FEWEST_PAIRS, min(MOST_PAIRS, _MOST_CELLS // len(space.values)))
 
     def draw(number: int) -> tuple[float, float]:
-        random = np.random.default_rng([seed, number])
+        random = random_stream(seed, _PAIRS, number)
         first = random.integers(count, size=batch)
         values = evaluate(first, _others(random, first, count))
         return values.mean(), values.var()
@@ -74,7 +77,7 @@ def _row_sampling_variance(
     evaluate: Callable[[np.ndarray, np.ndarray], np.ndarray], count: int, batch: int, seed: int
 ) -> float:
     """How much the mean varies with the rows drawn: four times the covariance of pairs that share a row, over n."""
-    random = np.random.default_rng([seed, 0, 1])
+    random = random_stream(seed, _SHARED_ROWS)
     drawn = []
     for _ in range(-(-20_000 // batch)):
         first = random.integers(count, size=batch)

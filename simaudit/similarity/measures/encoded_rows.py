@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from simaudit.runtime import each
+from simaudit.stats.randomness import random_stream
 
 Index = slice | np.ndarray
 
@@ -108,7 +109,7 @@ class Rows:
         factors = [self.left] if self.right is self.left else [self.left, self.right]
         factors = each(lambda factor: factor.astype(np.float32), factors, self.left.size)
         rough = replace(self, rough_left=factors[0], rough_right=factors[-1])
-        trial = rough.take(np.random.default_rng(0).permutation(len(self))[:_TRIAL_ROWS])
+        trial = rough.take(random_stream(0).permutation(len(self))[:_TRIAL_ROWS])
         some, others = trial.take(slice(len(trial) // 2)), trial.take(slice(len(trial) // 2, None))
         tried, exact = some.against(others), replace(some, rough_left=None).against(others)
         errors = (tried - exact) / np.maximum(1, np.abs(exact))
