@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+from simaudit import cgroups
 from simaudit.errors import require
 from simaudit.wording import size
 
@@ -21,12 +22,17 @@ progress_listener: ContextVar[Progress | None] = ContextVar("progress_listener",
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 # Temporary files in use, for a process that has to end without unwinding.
 scratch_files: set[Path] = set()
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+# Less than the libraries themselves take, and so not worth importing psutil for.
+_WORTH_CHECKING_BYTES = 2**26
 
 
 def thread_count() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return _threads.get() or usable or 1
+    return _threads.get() or _usable_cores()
+
+
+def _usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, cgroups.usable_cores() or cores)
 
 
 @cache
@@ -40,12 +46,18 @@ def _native_pools() -> Any:
 @contextmanager
 def using_threads(count: int | None) -> Iterator[None]:
     """Run a job on `count` threads. BLAS gets one each, because its rounding depends on its thread count."""
+    import pyarrow as pa
+
     require(count is None or count >= 1, "--threads must be 1 or more.")
-    token = _threads.set(count or _threads.get())
+    threads, arrow_threads = count or thread_count(), pa.cpu_count()
+    token = _threads.set(threads)
     try:
+        # Unless told, never more than Arrow had: its count may come from the caller, or from OMP_NUM_THREADS.
+        pa.set_cpu_count(count or min(threads, arrow_threads))
         with _native_pools().limit(limits=1, user_api="blas"):
             yield
     finally:
+        pa.set_cpu_count(arrow_threads)
         _threads.reset(token)
 
 
@@ -92,15 +104,14 @@ def tracked(task: str, items: Iterable[T], total: int) -> Iterator[T]:
 
 
 def require_memory(needed: float, job: str, way_out: str) -> None:
-    if needed < 2**28:
+    if needed < _WORTH_CHECKING_BYTES:
         return
     import psutil
 
     free = psutil.virtual_memory().available
     process = psutil.Process()
-    used = process.memory_info()
-    if _CONTAINER_LIMIT.exists() and (limit := _CONTAINER_LIMIT.read_text().strip()).isdigit():
-        free = min(free, int(limit) - used.rss)
+    if (in_group := cgroups.free_memory()) is not None:
+        free = min(free, in_group)
     if hasattr(psutil, "RLIMIT_AS") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
-        free = min(free, cap - used.vms)
+        free = min(free, cap - process.memory_info().vms)
     require(needed <= free, f"{job} needs about {size(needed)} of memory and {size(max(free, 0))} is free. {way_out}")
