@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from simaudit.cli.exit_codes import PASSED, CheckFailed
 from simaudit.errors import require_choice
 from simaudit.reports.formats import FORMATS, formats_for
 from simaudit.runtime import progress_listener
@@ -66,6 +67,7 @@ class Invocation:
             yield
 
     def finish(self, result: Any) -> int:
+        """Write and print the reports. Raises CheckFailed, or returns the exit code."""
         from simaudit.reports.alarms import alarms
 
         raised = alarms(result)
@@ -82,8 +84,11 @@ class Invocation:
             sys.stdout.write(self._printed(result, raised))
             sys.stdout.flush()
         if not FORMATS[self.format].shows_warnings:
-            sys.stderr.writelines(f"simaudit: warning: {printable(warning)}\n" for warning in result.warnings)
-        return 0 if passed or self.exit_zero else 1
+            with suppress(BrokenPipeError):
+                sys.stderr.writelines(f"simaudit: warning: {printable(warning)}\n" for warning in result.warnings)
+        if not (passed or self.exit_zero):
+            raise CheckFailed
+        return PASSED
 
     def _printed(self, result: Any, raised: list[str]) -> str:
         if self.quiet and (self.format == "table" or not raised):

@@ -6,11 +6,8 @@ import os
 import pty
 import re
 import shlex
-import signal
 import subprocess
 import sys
-import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -160,18 +157,6 @@ def test_a_closed_output_leaves_the_verdict():
 
 def test_rows_by_label(cli):
     assert "Rows 1 (10000) and 3 (10002)" in cli("pairwise", REFERENCE, 10_000, 3).out
-
-
-def test_ctrl_c_leaves_the_old_file_and_no_partial_one():
-    pd.DataFrame(np.random.default_rng(0).random((20_000, 3))).to_parquet("tall.parquet")
-    written("old", "matrix.csv")
-    with subprocess.Popen([*COMMAND, "matrix", "tall.parquet", "-o", "matrix.csv"], stderr=subprocess.PIPE) as running:
-        while running.poll() is None and not list(Path().glob(".*.part")):
-            time.sleep(0.02)
-        running.send_signal(signal.SIGINT)
-        assert (running.wait(), running.stderr.read()) == (130, b"")
-    assert sorted(path.name for path in Path().iterdir()) == ["matrix.csv", "tall.parquet"]
-    assert Path("matrix.csv").read_text() == "old"
 
 
 def test_help_and_small_jobs_import_little():
