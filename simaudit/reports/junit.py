@@ -1,4 +1,8 @@
-"""A gate's result as JUnit XML: a test case for each finding, and one for each check that found nothing."""
+"""A gate's result as JUnit XML: a test case for each finding, and one for each check that found nothing.
+
+JUnit has no warnings, and GitLab shows nothing of a test that passed. So a warning is a skipped test, which stands
+out and fails nothing. Its words are also the element's text, because GitLab reads that and not the `message`.
+"""
 
 from collections import Counter
 from xml.etree import ElementTree
@@ -22,22 +26,18 @@ def render(result: Gate) -> str:
         unique = name if names[name] == 1 else f"{name} #{names[name]}"
         case = ElementTree.SubElement(suite, "testcase", classname=f"simaudit.{result.command}", name=unique)
         if outcome:
-            ElementTree.SubElement(
-                case, outcome, {} if outcome == "system-out" else {"message": message}
-            ).text = message
+            ElementTree.SubElement(case, outcome, message=message).text = message
 
     for finding in result.findings:
         name = finding.check + (f" [{columns_of(finding)}]" if finding.columns else "")
-        add(
-            name, "failure" if finding.severity == FAIL else "system-out", f"{finding.severity} {finding_line(finding)}"
-        )
+        add(name, "failure" if finding.severity == FAIL else "skipped", f"{finding.severity} {finding_line(finding)}")
     for entry in result.not_run:
         add(entry.check, "skipped", f"Could not run: {entry.reason}.")
     mentioned = {item.check for items in (result.findings, result.not_run) for item in items}
     for check in result.checks:
         if check not in mentioned:
             add(check)
-    add("input", "system-out" if result.warnings else "", " ".join(result.warnings))
+    add("input", "skipped" if result.warnings else "", "warn " + " ".join(result.warnings))
     if not result.passed and not outcomes["failure"]:
         add("strict", "failure", "With --strict, warnings and checks that could not run fail the gate.")
     counts = {"tests": outcomes.total(), "failures": outcomes["failure"], "errors": 0, "skipped": outcomes["skipped"]}

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from pathlib import Path
 
 from simaudit.reports.alarms import columns_of
 from simaudit.results import FAIL, WARN, Gate
@@ -17,12 +18,15 @@ def _label(name: str, value: str) -> str:
 
 def render(result: Gate) -> str:
     lines: list[str] = []
+    # The exporter serves only one of two series with equal labels, and two jobs may both read "data/today.csv".
+    location = result.input.location or str(Path.cwd())
+    job = {"command": result.command, "table": result.input.name, "location": location}
 
     def gauge(name: str, meaning: str, labels: tuple[str, ...], series: Series) -> None:
         if series:
             lines.extend((f"# HELP simaudit_{name} {meaning}", f"# TYPE simaudit_{name} gauge"))
         for values, number in series.items():
-            pairs = map(_label, ("command", "table", *labels), (result.command, result.input.name, *values))
+            pairs = map(_label, (*job, *labels), (*job.values(), *values))
             lines.append(f"simaudit_{name}{{{','.join(pairs)}}} {number}")
 
     counts = Counter((finding.check, finding.severity) for finding in result.findings)

@@ -106,6 +106,29 @@ def test_junit(nasty, cli):
     assert sum(not case.is_passed and not case.is_skipped for case in suite) == suite.failures == len(failures) > 0
 
 
+def test_junit_shows_warnings_where_gitlab_looks_and_fails_nothing(cli):
+    assert cli("audit", SAMPLES / "orders_messy.csv", "--report", "gate.xml", "--report", "gate.json").code == 0
+    report, (suite,) = json.loads(Path("gate.json").read_text()), JUnitXml.fromfile("gate.xml")
+    shown = " ".join(outcome.text for case in suite if case.is_skipped for outcome in case.result)
+    warnings = [finding["message"] for finding in report["findings"]] + report["warnings"]
+    assert warnings
+    assert [warning for warning in warnings if warning not in shown] == []
+    assert (suite.failures, suite.errors) == (0, 0)
+
+
+def test_two_jobs_with_one_relative_path_write_different_series(cli, tmp_path, monkeypatch):
+    series = []
+    for job in (tmp_path / "orders", tmp_path / "stock"):
+        job.mkdir()
+        monkeypatch.chdir(job)
+        shutil.copy(IRIS, "today.csv")
+        families = text_string_to_metric_families(cli("drift", IRIS, "today.csv", "-f", "prometheus").out)
+        samples = [sample for family in families for sample in family.samples]
+        assert {(sample.labels["command"], sample.labels["table"]) for sample in samples} == {("drift", "today.csv")}
+        series.append({(sample.name, *sample.labels.items()) for sample in samples})
+    assert not series[0] & series[1]
+
+
 def test_strict_shows_in_the_reports(cli):
     assert cli("drift", IRIS, IRIS, "--strict", "--report", "gate.xml", "--report", "gate.json").code == 1
     assert JUnitXml.fromfile("gate.xml").failures == 1
