@@ -1,7 +1,7 @@
 """Audit data quality through similarity."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from simaudit.errors import SimauditError
 
@@ -13,11 +13,71 @@ if TYPE_CHECKING:
     from simaudit.api.pairs import metrics, pairwise
     from simaudit.api.rows import find_duplicates, find_outliers
     from simaudit.api.similarity import dataset_similarity
+    from simaudit.results import (
+        AuditResult,
+        BaselineResult,
+        ClosePair,
+        ColumnSummary,
+        ComparedValue,
+        ComparisonResult,
+        Difference,
+        DriftResult,
+        DuplicateGroup,
+        DuplicatesResult,
+        Finding,
+        Gate,
+        Input,
+        MatrixResult,
+        MethodValue,
+        MetricInfo,
+        MetricsResult,
+        NotRun,
+        OddValue,
+        Outlier,
+        OutliersResult,
+        PairValue,
+        PairwiseResult,
+        Recommendation,
+        Result,
+        Segment,
+        Severity,
+        SimilarityResult,
+        TableLikeness,
+    )
     from simaudit.similarity.measures.catalog import bregman
 
 __version__ = "0.1.0"
 __all__ = [
+    "AuditResult",
+    "BaselineResult",
+    "ClosePair",
+    "ColumnSummary",
+    "ComparedValue",
+    "ComparisonResult",
+    "Difference",
+    "DriftResult",
+    "DuplicateGroup",
+    "DuplicatesResult",
+    "Finding",
+    "Gate",
+    "Input",
+    "MatrixResult",
+    "MethodValue",
+    "MetricInfo",
+    "MetricsResult",
+    "NotRun",
+    "OddValue",
+    "Outlier",
+    "OutliersResult",
+    "PairValue",
+    "PairwiseResult",
+    "Recommendation",
+    "Result",
+    "Segment",
+    "Severity",
     "SimauditError",
+    "SimilarityResult",
+    "TableLikeness",
     "audit",
     "bregman",
     "compare_methods",
@@ -31,7 +91,7 @@ __all__ = [
     "save_baseline",
 ]
 
-# Imported on first use, so that `simaudit --help` never loads pandas.
+# Imported on first use, so that `simaudit --help` never loads pandas. Any other name above is in `results`.
 _HOMES = {
     "audit": "api.auditing",
     "bregman": "similarity.measures.catalog",
@@ -47,10 +107,13 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'simaudit' has no attribute '{name}'")
-    return getattr(import_module(f"simaudit.{_HOMES[name]}"), name)
+# Hidden from type checkers, which would otherwise accept any name.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'simaudit' has no attribute '{name}'")
+        return getattr(import_module(f"simaudit.{_HOMES.get(name, 'results')}"), name)
 
 
 def __dir__() -> list[str]:

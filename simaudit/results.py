@@ -1,12 +1,15 @@
 """What the Python functions return. Each result's `to_dict()` is its command's JSON."""
 
 import math
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum, StrEnum
 from typing import Any, ClassVar, Final
 
 import numpy as np
+
+from simaudit.wording import amount, counted, listing, shortened
 
 SCHEMA_VERSION = 1
 Cell = float | int | str | None
@@ -23,9 +26,10 @@ FAIL: Final = Severity.FAIL
 WARN: Final = Severity.WARN
 
 
-def _plain(value: Any) -> Any:
+def as_plain(value: Any) -> Any:
+    """The value in the types of strict JSON."""
     if isinstance(value, np.ndarray):
-        return value.tolist() if np.isfinite(value).all() else _plain(value.tolist())
+        return value.tolist() if np.isfinite(value).all() else as_plain(value.tolist())
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, np.generic):
@@ -33,11 +37,11 @@ def _plain(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [as_plain(item) for item in value]
     if isinstance(value, Mapping):
-        return {_plain(key): _plain(item) for key, item in value.items()}
+        return {as_plain(key): as_plain(item) for key, item in value.items()}
     if is_dataclass(value):
-        return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
+        return {f.name: as_plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
     return value
 
 
@@ -61,8 +65,35 @@ class Result:
     notes: tuple[str, ...] = ()  # the warnings come first
     warnings: tuple[str, ...] = ()
 
+    def __init_subclass__(cls) -> None:
+        # A dataclass writes a repr of every field, pages long here, unless its class has one of its own.
+        cls.__repr__ = Result.__repr__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        facts = self._facts()
+        if self.warnings:
+            facts.append(counted(len(self.warnings), "warning"))
+        described: Input | None = getattr(self, "input", None)
+        subject = f" of {shortened(described.name, 60)!r} ({counted(described.rows, 'row')})" if described else ""
+        return f"<{type(self).__name__}{subject}{': ' if facts else ''}{', '.join(facts)}>"
+
+    def _facts(self) -> list[str]:
+        """What the repr says."""
+        return []
+
+    def _repr_html_(self) -> str:
+        from simaudit.reports import formats
+
+        return formats.for_notebook(self)
+
+    def save(self, path: str | os.PathLike[str], *, verbose: bool = False) -> None:
+        """Write the report to a file whose extension picks the format, as `--report` does."""
+        from simaudit.reports import formats
+
+        formats.save(self, path, verbose)
+
     def to_dict(self) -> dict[str, Any]:
-        body = _plain(self)
+        body = as_plain(self)
         remarks = {key: body.pop(key) for key in ("notes", "warnings")}
         return {"schema_version": SCHEMA_VERSION, "command": self.command, **body, **remarks}
 
@@ -91,6 +122,9 @@ class PairwiseResult(Result):
     results: tuple[PairValue, ...]
     differences: tuple[Difference, ...]
 
+    def _facts(self) -> list[str]:
+        return _values(self.results)
+
 
 @dataclass(frozen=True)
 class ClosePair:
@@ -112,6 +146,10 @@ class MatrixResult(Result):
     values: np.ndarray | None = None  # None with `top` or `output`
     pairs: tuple[ClosePair, ...] | None = None
     output: str | None = None
+
+    def _facts(self) -> list[str]:
+        shape = f"{len(self.labels):,} × {len(self.column_labels):,}"
+        return [self.metric, shape if self.pairs is None else counted(len(self.pairs), "pair")]
 
 
 @dataclass(frozen=True)
@@ -171,11 +209,22 @@ class Gate(Result):
     not_run: tuple[NotRun, ...] = ()
     input: Input
 
+    def _facts(self) -> list[str]:
+        facts = ["passed" if self.passed else "failed"]
+        if checks := dict.fromkeys(finding.check for finding in self.findings):
+            facts.append(f"{counted(len(self.findings), 'finding')} ({listing(checks, 3)})")
+        if self.not_run:
+            facts.append(f"{counted(len(self.not_run), 'check')} not run")
+        return facts
+
 
 @dataclass(frozen=True, kw_only=True)
 class SimilarityResult(Gate):
     command = "dataset-sim"
     results: tuple[MethodValue, ...]
+
+    def _facts(self) -> list[str]:
+        return _values(self.results) + (super()._facts() if self.checks else [])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,6 +233,9 @@ class ComparisonResult(Result):
     input: Input
     results: tuple[ComparedValue, ...]
     heat_map: "HeatMap | None" = python_only(None)
+
+    def _facts(self) -> list[str]:
+        return _values([found for found in self.results if found.method == "traverse"])
 
 
 @dataclass(frozen=True)
@@ -230,6 +282,9 @@ class BaselineResult(Result):
     sampled_rows: int
     bytes: int
 
+    def _facts(self) -> list[str]:
+        return [f"written to {shortened(self.output, 60)!r}"]
+
 
 @dataclass(frozen=True)
 class DuplicateGroup:
@@ -250,6 +305,9 @@ class DuplicatesResult(Result):
     exact_repeats: int
     near_repeats: int
     groups: tuple[DuplicateGroup, ...]
+
+    def _facts(self) -> list[str]:
+        return [counted(self.exact_repeats, "exact repeat"), counted(self.near_repeats, "near repeat")]
 
 
 @dataclass(frozen=True)
@@ -276,6 +334,9 @@ class OutliersResult(Result):
     flagged: int
     outliers: tuple[Outlier, ...]
     scores: np.ndarray = python_only(None)  # one for each row; NaN for a row with no values
+
+    def _facts(self) -> list[str]:
+        return [counted(self.flagged, "outlier")]
 
 
 @dataclass(frozen=True)
@@ -324,3 +385,11 @@ class MetricsResult(Result):
     input: Input | None
     metrics: tuple[MetricInfo, ...]
     recommended: tuple[Recommendation, ...]
+
+    def _facts(self) -> list[str]:
+        advised = listing((advice.metric for advice in self.recommended), 3)
+        return [f"recommends {advised}" if advised else counted(len(self.metrics), "metric")]
+
+
+def _values(results: Sequence[PairValue | MethodValue]) -> list[str]:
+    return [listing((f"{found.metric} {amount(found.value)}" for found in results), 3)]

@@ -5,16 +5,20 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from simaudit.cli.exit_codes import PASSED, CheckFailed
 from simaudit.errors import require_choice
-from simaudit.reports.formats import FORMATS, formats_for
+from simaudit.reports.formats import FORMATS, check_report, formats_for
 from simaudit.runtime import progress_listener
 from simaudit.writers.escaping import printable
-from simaudit.writers.files import check_destination, replacing
 
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from simaudit.results import Result
+
+# A bar that flashes by is worse than none.
 _PATIENCE_SECONDS = 0.7
 
 
@@ -29,11 +33,9 @@ class Invocation:
     is_gate: bool
 
     def check_outputs(self, other_files: list[str | None]) -> None:
-        formats = formats_for(self.is_gate)
-        require_choice("format", self.format, formats)
-        suffixes = [suffix for found in formats.values() for suffix in found.suffixes]
+        require_choice("format", self.format, formats_for(self.is_gate))
         for at, report in enumerate(reports := self.report or []):
-            check_destination(report, suffixes, [*other_files, *reports[:at]])
+            check_report(report, self.is_gate, [*other_files, *reports[:at]])
 
     @contextmanager
     def progress(self) -> Iterator[None]:
@@ -41,44 +43,43 @@ class Invocation:
         if self.quiet or not sys.stderr.isatty():
             yield
             return
-        started, last_share, bars = time.monotonic(), 0.0, list[Any]()
+        started, last_share = time.monotonic(), 0.0
+        bar: Progress | None = None
 
         def show(task: str, share: float) -> None:
-            nonlocal last_share
+            nonlocal bar, last_share
             if time.monotonic() - started < _PATIENCE_SECONDS:
                 return
-            if not bars:
+            if bar is None:
                 from rich.console import Console
                 from rich.progress import Progress
 
-                bars.append(
-                    stack.enter_context(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False))
-                )
-                bars[0].add_task("", total=1)
+                bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False))
+                bar.add_task("", total=1)
             from rich.markup import escape
 
+            (line,) = bar.task_ids
             if share < last_share:  # a new task, whose time left starts afresh
-                bars[0].reset(0)
-            bars[0].update(0, description=escape(printable(task)), completed=share)
+                bar.reset(line)
+            bar.update(line, description=escape(printable(task)), completed=share)
             last_share = share
 
         with ExitStack() as stack:
             stack.callback(progress_listener.reset, progress_listener.set(show))
             yield
 
-    def finish(self, result: Any) -> int:
+    def finish(self, result: "Result") -> int:
         """Write and print the reports. Raises CheckFailed, or returns the exit code."""
         from simaudit.reports.alarms import alarms
+        from simaudit.results import Gate
 
         raised = alarms(result)
-        passed = getattr(result, "passed", True) and not (self.strict and raised)
-        if self.is_gate:
+        passed = not (self.strict and raised)
+        if isinstance(result, Gate):
+            passed = passed and result.passed
             result = replace(result, passed=passed)
         for report in self.report or []:
-            found = next(found for found in FORMATS.values() if Path(report).suffix.lower() in found.suffixes)
-            text = found.render(result, self.verbose)
-            with replacing(report) as file:
-                file.write(text.encode(errors="backslashreplace"))
+            result.save(report, verbose=self.verbose)
         # A reader that has seen enough does not change the verdict.
         with suppress(BrokenPipeError):
             sys.stdout.write(self._printed(result, raised))
@@ -90,7 +91,7 @@ class Invocation:
             raise CheckFailed
         return PASSED
 
-    def _printed(self, result: Any, raised: list[str]) -> str:
+    def _printed(self, result: "Result", raised: list[str]) -> str:
         if self.quiet and (self.format == "table" or not raised):
             return "".join(printable(line) + "\n" for line in raised)
         if self.format == "table" and sys.stdout.isatty():

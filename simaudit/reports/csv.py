@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections.abc import Iterable, Sequence
 
 from simaudit import results as r
@@ -12,6 +13,27 @@ Records = tuple[Sequence[str], Iterable[Sequence[object]]]
 
 def _fields(items: Iterable[object], *names: str) -> Records:
     return names, ([getattr(item, name) for name in names] for item in items)
+
+
+def _evidence(value: r.Evidence) -> object:
+    plain = r.as_plain(value)
+    return json.dumps(plain, ensure_ascii=False) if isinstance(plain, list | dict) else plain
+
+
+def _segment(segment: r.Segment | None) -> str | None:
+    if segment is None:
+        return None
+    return f"{segment.column}={'' if segment.value is None else segment.value}"
+
+
+def _findings(result: r.Gate) -> Records:
+    names, firsts = _fields(result.findings, "check", "severity", "columns", "effect", "p_value", "message")
+    rows = [
+        (*first, _evidence(finding.expected), _evidence(finding.observed), _segment(finding.segment))
+        for first, finding in zip(firsts, result.findings, strict=True)
+    ]
+    rows += [(entry.check, "not run", (), None, None, entry.reason, None, None, None) for entry in result.not_run]
+    return (*names, "expected", "observed", "segment"), rows
 
 
 def _records(result: r.Result) -> Records:
@@ -29,11 +51,7 @@ def _records(result: r.Result) -> Records:
             intervals = (found.interval or (None, None) for found in result.results)
             return (*names, "low", "high"), ((*row, *interval) for row, interval in zip(values, intervals, strict=True))
         case r.Gate():
-            names, findings = _fields(result.findings, "check", "severity", "columns", "effect", "p_value", "message")
-            return names, (
-                *findings,
-                *((entry.check, "not run", (), None, None, entry.reason) for entry in result.not_run),
-            )
+            return _findings(result)
         case r.DuplicatesResult():
             return ("group", "row", "similarity", "exact", "source_row"), (
                 (number, row, group.similarity, group.exact, group.source_row)

@@ -1,14 +1,24 @@
-"""The output formats. Each is imported only when asked for."""
+"""The output formats. Each is imported only when asked for, so that `--help` loads none."""
+
+from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from simaudit.writers.files import Destination, check_destination, replacing
+
+if TYPE_CHECKING:
+    from simaudit.results import Result
+
+    Renderer = Callable[[Result, bool], str]
 
 
-def _for_people(module: str) -> Callable[[Any, bool], str]:
-    def render(result: Any, verbose: bool) -> str:
+def _for_people(module: str) -> Renderer:
+    def render(result: Result, verbose: bool) -> str:
         from simaudit.reports.views import blocks_of
 
         extra = [result.command] if module == "html" else []
@@ -17,11 +27,11 @@ def _for_people(module: str) -> Callable[[Any, bool], str]:
     return render
 
 
-def _for_programs(module: str) -> Callable[[Any, bool], str]:
+def _for_programs(module: str) -> Renderer:
     return lambda result, verbose: import_module(f"simaudit.reports.{module}").render(result)
 
 
-def _json(result: Any, verbose: bool) -> str:
+def _json(result: Result, verbose: bool) -> str:
     # Indenting is done in Python, which is too slow for a matrix or many thousand groups.
     is_bulky = result.command == "matrix" or len(getattr(result, "groups", ())) > 1_000
     return json.dumps(result.to_dict(), allow_nan=False, indent=None if is_bulky else 2) + "\n"
@@ -30,7 +40,7 @@ def _json(result: Any, verbose: bool) -> str:
 @dataclass(frozen=True)
 class Format:
     suffixes: tuple[str, ...]
-    render: Callable[[Any, bool], str]
+    render: Renderer
     is_for_gates: bool = False
     shows_warnings: bool = True
 
@@ -48,3 +58,35 @@ FORMATS = {
 
 def formats_for(is_gate: bool) -> dict[str, Format]:
     return {name: found for name, found in FORMATS.items() if is_gate or not found.is_for_gates}
+
+
+def check_report(destination: Destination, is_gate: bool, taken: Iterable[object]) -> Format:
+    """The format that the file's extension picks. `taken` are the job's other files, which it must not replace."""
+    by_suffix = {suffix: found for found in formats_for(is_gate).values() for suffix in found.suffixes}
+    check_destination(destination, by_suffix, taken)
+    return by_suffix[Path(destination).suffix.lower()]
+
+
+def save(result: Result, destination: Destination, verbose: bool = False) -> None:
+    from simaudit.results import Gate
+
+    found = check_report(destination, isinstance(result, Gate), _files_of(result))
+    text = found.render(result, verbose)
+    with replacing(destination) as file:
+        file.write(text.encode(errors="backslashreplace"))
+
+
+def _files_of(result: Result) -> Iterator[str]:
+    from simaudit.results import Input, Result
+
+    for value in vars(result).values():
+        if isinstance(value, Input) and value.location:
+            yield value.location
+        elif isinstance(value, Result):
+            yield from _files_of(value)
+
+
+def for_notebook(result: Result) -> str:
+    from simaudit.reports.html import framed
+
+    return framed(FORMATS["html"].render(result, False), f"simaudit {result.command}")

@@ -1,6 +1,7 @@
 """The report as one self-contained page, with no scripts and nothing to fetch."""
 
 from collections.abc import Sequence
+from html import escape
 
 from jinja2 import Environment, PackageLoader
 
@@ -24,3 +25,10 @@ def render(blocks: Sequence[Block], command: str) -> str:
     pages.filters["pooled"] = lambda values: pooled([values], values.shape, (48, 48))
     named = [(type(block).__name__, block) for block in blocks]
     return pages.get_template("page.html").render(blocks=named, command=command, version=__version__)
+
+
+def framed(page: str, title: str) -> str:
+    """The page as part of another, such as a notebook. In a frame, neither's styles reach the other."""
+    # With no scripts, the frame cannot fit itself to the page. It scrolls, and its corner can be dragged.
+    style = "width:100%;height:36rem;border:0;resize:vertical"
+    return f'<iframe sandbox title="{escape(title)}" style="{style}" srcdoc="{escape(page)}"></iframe>'
