@@ -6,6 +6,6 @@ import numpy as np
 _OWN_STREAM = int.from_bytes(b"simaudit")
 
 
-def random_stream(seed: int, *purpose: int) -> np.random.Generator:
+def random_stream(seed: int, *purpose: int) -> "np.random.Generator":  # quoted, or --help would load numpy.random
     """`purpose` keeps apart the streams that one run draws from one seed."""
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(_OWN_STREAM, *purpose)))

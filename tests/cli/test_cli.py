@@ -163,7 +163,7 @@ def test_help_and_small_jobs_import_little():
     def imported(*arguments):
         return process(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.decode()
 
-    assert not re.search(r"\| +(pandas|pyarrow|rich)\n", imported("--help"))
+    assert not re.search(r"\| +(pandas|pyarrow|rich|numpy.random)\n", imported("--help"))
     assert not re.search(r"\| +(numba|scipy|matplotlib)\n", imported("audit", REFERENCE, "--reference", CLEAN))
 
 
