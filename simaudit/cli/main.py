@@ -11,7 +11,7 @@ from types import FrameType
 from typing import NoReturn
 
 from simaudit.cli.exit_codes import CHECK_FAILED, COULD_NOT_RUN, INTERRUPTED, PASSED, CheckFailed
-from simaudit.cli.supervisor import is_memory_capped, supervised
+from simaudit.cli.supervisor import claim_blas_buffer, is_memory_capped, supervised
 from simaudit.errors import SimauditError
 from simaudit.runtime import scratch_files
 from simaudit.wording import shortened
@@ -94,6 +94,14 @@ def _work() -> int:
     return code
 
 
+def _work_under_a_cap() -> int:
+    try:
+        claim_blas_buffer()
+    except Exception as error:
+        return _could_not_run(_explained(error))
+    return _work()
+
+
 def run() -> NoReturn:
     signals = [signal.SIGINT, signal.SIGTERM]
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it
@@ -109,7 +117,7 @@ def run() -> NoReturn:
         if is_memory_capped():
             # Arrow's own allocator reserves a gibibyte of address space that it may never use.
             os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-            code = supervised(_work, _leave, signals)
+            code = supervised(_work_under_a_cap, _leave, signals)
         else:
             code = _work()
         if code is None:

@@ -17,6 +17,8 @@ from simaudit.cli.exit_codes import CHECK_FAILED, COULD_NOT_RUN, INTERRUPTED, PA
 # Added to the worker's own exit codes, so that none can be taken for a library's 1 or 127.
 _OWN_CODES_FROM = 64
 _SIGNAL_ON_PARENT_DEATH = 1  # PR_SET_PDEATHSIG
+# OpenBLAS asks for 32 MiB in NumPy's wheels and 128 in other builds. pandas and Arrow need more than either.
+_BLAS_BUFFER_BYTES = 2**27
 
 
 def is_memory_capped() -> bool:
@@ -31,6 +33,15 @@ def is_memory_capped() -> bool:
     with suppress(OSError):
         return Path("/proc/sys/vm/overcommit_memory").read_text().strip() == "2"
     return False
+
+
+def claim_blas_buffer() -> None:
+    """Have OpenBLAS take its buffer while there is room. Older versions, when refused, try again for ever."""
+    import numpy as np
+
+    np.empty(_BLAS_BUFFER_BYTES, np.uint8)  # raises if there is no room
+    square = np.ones((256, 256))  # smaller products need no buffer
+    np.matmul(square, square)
 
 
 def supervised(work: Callable[[], int], leave: Callable[[int], NoReturn], signals: Collection[int]) -> int | None:
@@ -55,8 +66,8 @@ def supervised(work: Callable[[], int], leave: Callable[[int], NoReturn], signal
 
 
 def _end_with_parent() -> None:
-    """A supervisor that is killed outright must not leave the job running."""
+    """A supervisor that is killed outright takes the job with it, even one that is stuck in native code."""
     with suppress(ImportError, OSError, MemoryError):
         import ctypes
 
-        ctypes.CDLL(None).prctl(_SIGNAL_ON_PARENT_DEATH, signal.SIGTERM)
+        ctypes.CDLL(None).prctl(_SIGNAL_ON_PARENT_DEATH, signal.SIGKILL)
