@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Which benchmarks to run, as in: make bench ONLY="kernel loading"
 ONLY ?=
 
-.PHONY: run test bench docs clean
+.PHONY: run test test-lowest bench docs clean
 
 run: .venv/.core
 	$(BIN)/simaudit dataset-sim sample_data/iris.csv
@@ -16,6 +16,11 @@ test: .venv/.test
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
+# The same tests, on the oldest version of each dependency that pyproject.toml allows.
+# The command reference is left out, because it follows the layout of the newest Typer's help.
+test-lowest: .venv-lowest/.installed
+	.venv-lowest/bin/pytest -q -n auto --maxprocesses 4 -k "not test_the_command_reference_is_current"
+
 # A real install, with compiled bytecode, because start-up is one of the things measured.
 bench: .venv-bench/.installed .venv-alibi/.installed
 	.venv-bench/bin/pip install -q --no-deps --force-reinstall .
@@ -25,7 +30,7 @@ docs: .venv/.core
 	$(BIN)/python docs/make_reference.py
 
 clean:
-	rm -rf .venv .venv-bench .venv-alibi dist benchmarks/out
+	rm -rf .venv .venv-lowest .venv-bench .venv-alibi dist benchmarks/out
 
 .venv/.core: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -34,6 +39,12 @@ clean:
 
 .venv/.test: .venv/.core
 	$(BIN)/pip install -q -e ".[test]"
+	touch $@
+
+.venv-lowest/.installed: pyproject.toml tests/lowest_bounds.py
+	$(PYTHON) -m venv --clear .venv-lowest
+	.venv-lowest/bin/python tests/lowest_bounds.py > .venv-lowest/pins.txt
+	.venv-lowest/bin/pip install -q -r .venv-lowest/pins.txt -e ".[test]"
 	touch $@
 
 .venv-bench/.installed: pyproject.toml
