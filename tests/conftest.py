@@ -32,7 +32,7 @@ def streaming(monkeypatch):
     def start():
         monkeypatch.setattr("simaudit.columns.loading.STREAM_FROM_BYTES", 0)
         monkeypatch.setattr("simaudit.sources.source.CELLS_PER_BATCH", 1)
-        monkeypatch.setattr("simaudit.sources.csv.source.LARGEST_CELL", 2**14)
+        monkeypatch.setattr("simaudit.sources.csv.source.BLOCK_BYTES", 2**14)
 
     return start
 

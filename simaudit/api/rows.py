@@ -70,13 +70,11 @@ def find_duplicates(
 
 
 def _dedupe(source: Source, found: Duplicates, path: Path) -> None:
-    from simaudit.checks.duplicates.dedupe import spelled_alike, write_without
+    from simaudit.checks.duplicates.dedupe import write_without_repeats
 
     (table,) = found.tables
     compared = [at for at, column in enumerate(table.columns) if column.kind != EXCLUDED]
-    is_dropped = spelled_alike(source, found.first_copy, compared)
-    write_without(source, is_dropped, path)
-    dropped = int(np.count_nonzero(is_dropped))
+    dropped = write_without_repeats(source, found.first_copy, compared, path)
     mutable_remarks(source).note(
         f"Wrote {counted(table.rows - dropped, 'row')} to {path}, without {counted(dropped, 'exact repeat')}."
     )

@@ -56,6 +56,7 @@ class ReadOptions:
             object.__setattr__(self, "sep", sep)
         require(self.decimal in (None, ".", ","), "--decimal takes '.' or ','.")
         require((self.skip_rows or 0) >= 0, "--skip-rows must be 0 or more.")
+        require((self.skip_footer or 0) >= 0, "--skip-footer must be 0 or more.")
         try:
             "a".encode("utf-8" if self.encoding is None else self.encoding)
         except LookupError:

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,17 +15,19 @@ from simaudit.remarks import Remarks, note
 from simaudit.sources.limits import check_width
 from simaudit.wording import listing
 
+Cells: TypeAlias = np.ndarray | pa.Array | pa.ChunkedArray
+
 CELLS_PER_BATCH = 1_000_000
 
 
 @dataclass
 class Batch:
     rows: int
-    columns: list[np.ndarray | pa.Array]
+    columns: list[Cells]
 
     @classmethod
     def of(cls, table: pa.Table) -> "Batch":
-        return cls(table.num_rows, table.columns)
+        return cls(table.num_rows, list(table.columns))
 
 
 class Source(ABC):
@@ -32,17 +36,18 @@ class Source(ABC):
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.paths: list[Path] = []  # the files that the user named; none for a DataFrame or a pipe
         self.names: list[str] = []
         self.estimated_rows = 0
         self.estimated_bytes = 0  # of memory, once loaded
         self.style = NumberStyle()
         self.remarks = Remarks()
         self.reading: dict[str, str] = {}
-        self.temporary_files: list[object] = []  # temporary files, deleted along with the source
+        self.temporary_files: list[object] = []  # deleted along with the source
 
     @abstractmethod
     def read(self, as_written: Collection[str] = ()) -> Batch:
-        """All the rows. A text file gives text, but may parse columns of plain fractions not named in `as_written`."""
+        """All the rows. A text file gives text; a large one may parse plain fractions not named in `as_written`."""
 
     def batches(self, as_written: Collection[str] = ()) -> Iterator[Batch]:
         """All the rows, a bounded number at a time where the format allows."""
@@ -68,18 +73,3 @@ class Source(ABC):
 
 def rows_per_batch(width: int) -> int:
     return max(2_000, CELLS_PER_BATCH // max(width, 10))
-
-
-def regrouped(parts: Iterable[pa.Table], width: int) -> Iterator[pa.Table]:
-    """Join small tables into batches worth the overhead of handling each column."""
-    wanted = rows_per_batch(width)
-    held: list[pa.Table] = []
-    rows = 0
-    for part in parts:
-        if rows >= wanted and part.num_rows > 100:  # the last few rows stay with those before them
-            yield pa.concat_tables(held)
-            held, rows = [], 0
-        held.append(part)
-        rows += part.num_rows
-    if held:
-        yield pa.concat_tables(held)

@@ -22,7 +22,7 @@ from simaudit import SimauditError
 
 @pytest.fixture(autouse=True, params=["small", "large"])
 def any_size(request, monkeypatch):
-    """Large files go to another parser first."""
+    """In a large file, fractions are parsed on the way."""
     if request.param == "large":
         monkeypatch.setattr("simaudit.sources.csv.source._LARGE_BYTES", 0)
 
@@ -57,7 +57,7 @@ CLEAN = "city,x,n\n" + BODY
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Sales by city\n\n" + CLEAN + "\nSource: the accounts, 2024\n",
         "Sales,,\nExported,2024-01-31,\n,,\n" + CLEAN + "Total,1237.75,20\n",
-        "# made by a script\n" + CLEAN + "Note: a, b, c, d, e\n",
+        "# made by a script\n" + CLEAN + "\nNote: a, b, c, d, e\n",
         ",Measures,\n" + CLEAN,
         "city,x,n\n,kg,pieces\n" + BODY,
         "city,x,n\n----,-,-\n" + BODY + "\n(4 rows affected)\n",
@@ -76,14 +76,6 @@ CLEAN = "city,x,n\n" + BODY
 )
 def test_a_file_as_people_save_it_reads_like_the_clean_one(content):
     assert cells(read(content)) == PLAIN
-
-
-def test_gbk():
-    assert cells(read("地区,产值\n北京市,1.5\n天津市,2\n河北省,3\n".encode("gbk")))["地区"] == [
-        "北京市",
-        "天津市",
-        "河北省",
-    ]
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -228,18 +220,6 @@ def test_a_last_line_cut_off_is_a_warning(end):
     assert "last line (line 32) is cut off" in table.remarks.warnings[0]
 
 
-def test_a_sheets_real_numbers_ignore_the_decimal_mark_of_its_text():
-    pd.DataFrame({"text": ["1,5", "2,25", "7,1"], "real": [33.491, 25.371, 1.234]}).to_excel("book.xlsx", index=False)
-    assert cells(read(Path("book.xlsx"))) == {"text": [1.5, 2.25, 7.1], "real": [33.491, 25.371, 1.234]}
-
-
-def test_a_frame_reads_the_same_from_parquet():
-    frame = pd.DataFrame({"month": pd.period_range("2024-01", periods=2, freq="M"), "x": [1, 2]}, index=["a", "b"])
-    frame.to_parquet("frame.parquet")
-    assert cells(read(Path("frame.parquet"))) == cells(read(frame))
-    assert kinds(read(frame)) == ["id", "time", "number"]
-
-
 @pytest.mark.parametrize(
     ("content", "words"),
     [
@@ -261,7 +241,7 @@ def test_a_frame_reads_the_same_from_parquet():
         ("1,2,3\n4.5,1.2,3.3\n2.2,5.1,0.4\n", "--header or --no-header"),
         ("a;b\n1.234;5\n2.500;6\n", "--decimal"),
         ("1,x,3,4\n5,6,7,8\n9,1,2,3\n4,5,6,7\n", "--header or --no-header"),
-        (long_file().encode() + "1,2,é\n".encode("cp1252"), "line 150002 is not valid utf-8.*--encoding"),
+        (("é" + long_file()).encode() + "1,2,é\n".encode("cp1252"), "line 150002 is not valid utf-8.*--encoding"),
         (gzip.compress(CLEAN.encode())[:-12], "cut off"),
         (pd.DataFrame(PLAIN).to_parquet()[:-20], "cut off"),
         (bytes(range(256)) * 20 + bytes(2000), "not a table"),
@@ -310,6 +290,18 @@ def test_workbooks():
     with pytest.raises(SimauditError, match=r"several sheets.*--sheet"):
         read(Path("book.xlsx"))
     assert read(Path("book.xlsx"), sheet="data").rows == read(Path("book.xlsx"), sheet=3).rows == 4
+
+
+def test_a_sheets_real_numbers_ignore_the_decimal_mark_of_its_text():
+    pd.DataFrame({"text": ["1,5", "2,25", "7,1"], "real": [33.491, 25.371, 1.234]}).to_excel("book.xlsx", index=False)
+    assert cells(read(Path("book.xlsx"))) == {"text": [1.5, 2.25, 7.1], "real": [33.491, 25.371, 1.234]}
+
+
+def test_a_frame_reads_the_same_from_parquet():
+    frame = pd.DataFrame({"month": pd.period_range("2024-01", periods=2, freq="M"), "x": [1, 2]}, index=["a", "b"])
+    frame.to_parquet("frame.parquet")
+    assert cells(read(Path("frame.parquet"))) == cells(read(frame))
+    assert kinds(read(frame)) == ["id", "time", "number"]
 
 
 def test_parquet_types():

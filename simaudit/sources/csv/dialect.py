@@ -1,66 +1,70 @@
-"""Settles a text file's encoding and separator from its first lines."""
+"""Settles from a text file's first lines how its cells are set apart and quoted."""
 
-import codecs
+import csv
 import re
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from charset_normalizer import from_bytes
-
-from simaudit.errors import SimauditError, require
-from simaudit.sources.limits import LONGEST_LINE
+from simaudit.errors import require
 
 SEPARATORS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# Chinese text has its high bytes in pairs. Offered GB18030 regardless, the detector prefers it for "Köln".
-_CHINESE = re.compile(rb"[\xa1-\xfe]{2}")
-_HEAD_BYTES = 2**20
-_HEAD_LINES = 12
+_SEPARATOR_LINES = 200
 _QUOTED = re.compile(r'(?<![^,;|\s])"(?:[^"]++|"")*+"')
 _TWO_NUMBERS = re.compile(r"(?<!\S)[-+]?\d[\d.eE+-]*\s+[-+]?(?:\d{1,2}|\d{4,}|\d*\.\d[\d.eE+-]*)(?!\S)")
 _NUMBER_WITH_COMMAS = re.compile(r"[-+]?\d+(?:\.\d{3})*,\d+|[-+]?\d{1,3}(?:,\d{3})+(?:\.\d+)?|[-+]?[\d.]+")
+_BACKSLASH = re.compile(r'(\\["\\])|\\')
 
 
-def read_head(path: Path, name: str, encoding: str | None) -> tuple[str, str, bool]:
-    """The file's first whole lines, its encoding, and whether those lines are all there is."""
-    with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
-        while max(head.count(b"\n"), head.count(b"\r")) < _HEAD_LINES and len(head) <= LONGEST_LINE:
-            if not (more := file.read(len(head))):
-                break
-            head += more
-        is_whole = not file.read(1)
-    if not is_whole:
-        end = max(head.rfind(b"\n"), head.rfind(b"\r")) + 1
-        require(end, f"{name} has a line over the limit of {LONGEST_LINE // 2**20} MiB. Check that it is a table.")
-        head = head[: end + (end % 2 if head.startswith(codecs.BOM_UTF16_LE) else 0)]
-    if encoding is None:
-        candidates = _ENCODINGS + ["gb18030"] * (not head.isascii() and bool(_CHINESE.search(head)))
-        matches = from_bytes(head, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
-        # Bytes that are valid UTF-8 are almost never anything else.
-        is_utf8 = any("utf_8" in match.could_be_from_charset for match in matches)
-        encoding = "utf_8" if is_utf8 else getattr(matches.best(), "encoding", None)
-    not_text = f"{name} is not a table in a known format or encoding. If it is text, pass --encoding."
-    if encoding is None:
-        raise SimauditError(not_text)
-    text = head.decode(encoding).removeprefix("\ufeff")
-    require(text.count("\0") <= len(text) / 5, not_text)
-    _refuse_other_formats(name, text.lstrip()[:200].lower())
-    return text, codecs.lookup(encoding).name, is_whole
+@dataclass(frozen=True)
+class Dialect:
+    sep: str  # a space stands for any run of spaces and tabs
+    is_padded: bool = False  # spaces after a separator are no part of the cell
+    has_backslashes: bool = False  # \" is a quote, and \\ a backslash
+
+    def split(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
+        if self.sep == " ":
+            lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+        if self.has_backslashes:  # the csv module would also drop the backslash of C:\temp
+            lines = (_BACKSLASH.sub(lambda found: found[1] or r"\\", line) for line in lines)
+        escape = "\\" if self.has_backslashes else None
+        return csv.reader(lines, delimiter=self.sep, skipinitialspace=self.is_padded, escapechar=escape, strict=strict)
+
+    def count_faults(self, lines: Iterable[str]) -> int:
+        """How many records have a quote that is not closed at the end of a cell."""
+        rows, faults = self.split(lines, strict=True), 0
+        while True:
+            try:
+                next(rows)
+            except StopIteration:
+                return faults
+            except csv.Error:
+                faults += 1
 
 
-def _refuse_other_formats(name: str, start: str) -> None:
-    require(
-        not re.match(r"<(?:!doctype|html|head|body|\?xml|!--|error|title|h1)", start),
-        f"{name} is an HTML or XML page, not a table. Check the download that wrote it.",
-    )
-    require(
-        not re.match(r'\{\s*"|\[\s*[{\[]', start),
-        f"{name} is JSON, not a table. Check the download that wrote it, or convert it to CSV or Parquet.",
-    )
+def find_dialect(name: str, lines: Sequence[str], sep: str | None) -> Dialect:
+    head = "".join(lines[:_SEPARATOR_LINES])
+    sep = sep or _find_separator(name, head)
+    dialect = Dialect(sep, sep == " " or _is_padded(head, sep))
+    if sep != "\\" and any('\\"' in line for line in lines):
+        escaped = replace(dialect, has_backslashes=True)
+        if escaped.count_faults(lines) < dialect.count_faults(lines):
+            return escaped
+    return dialect
 
 
-def find_separator(name: str, head: str) -> str:
-    lines = _QUOTED.sub("x", head).splitlines()
+def _is_padded(head: str, sep: str) -> bool:
+    """A space follows the separators of nearly every line, or stands before a quoted cell."""
+    edge = re.escape(sep) + r"\r\n"
+    bare = re.sub(rf'(?<![^{edge}])"(?:[^"]++|"")*+"', "x", head)
+    if re.search(rf'(?<![^{edge}]) ++"[^"\r\n]*+"(?![^{edge}])', bare):
+        return True
+    lines = [line for line in bare.splitlines() if sep in line]
+    padded = sum(line.count(sep + " ") == line.removesuffix(sep).count(sep) > 0 for line in lines)
+    return padded >= 0.9 * len(lines) > 0  # a title or the header may go without
+
+
+def _find_separator(name: str, head: str) -> str:
+    lines = _QUOTED.sub("x", head).splitlines()[:_SEPARATOR_LINES]
     used = [line for line in lines if line.strip()]
     if not used:
         return ","
@@ -84,7 +88,7 @@ def find_separator(name: str, head: str) -> str:
         return steady[0]
     from clevercsv import Detector  # slow to import
 
-    sample = "".join(line[:1000] + "\n" for line in middle)
+    sample = "".join(line[:1000] + "\n" for line in middle).replace("\0", "")  # it refuses NULs
     return getattr(Detector().detect(sample, delimiters=present), "delimiter", None) or present[-1]
 
 

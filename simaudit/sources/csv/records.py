@@ -1,108 +1,79 @@
-"""A delimited file seen line by line, through the csv module. It is slow, but knows where each record lies."""
+"""Splits lines into records with the csv module. It is slow, but takes any row and knows where each lies."""
 
 import csv
-import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from itertools import islice, tee
-from pathlib import Path
-from typing import Any
-
-import pyarrow as pa
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from simaudit.errors import SimauditError
-from simaudit.sources.limits import LARGEST_CELL, LONGEST_LINE
+from simaudit.sources.csv.dialect import Dialect
+from simaudit.sources.csv.text_file import TextFile
+from simaudit.sources.limits import LARGEST_CELL
 
 csv.field_size_limit(max(csv.field_size_limit(), LARGEST_CELL))
 
 
-@dataclass
-class TextFile:
-    path: Path
-    name: str
-    encoding: str
-    sep: str = ","
-    lines_above: int = 0  # the first row of data
+class Record(NamedTuple):
+    line: int  # its first, counted from 1
+    cells: list[str]
+    lines: list[bytes]  # several, if a quoted cell holds line ends
 
-    def reader(self, lines: Iterable[str], strict: bool = False) -> Any:
-        if self.sep == " ":
-            lines = (line.strip().replace("\t", " ") for line in lines)
-        return csv.reader(lines, delimiter=self.sep, skipinitialspace=True, strict=strict)
 
-    def _lines(self) -> Iterator[str]:
-        with self.path.open(encoding=self.encoding, newline="") as file:
-            yield from iter(lambda: file.readline(LONGEST_LINE), "")
+class RecordReader:
+    """Reads blocks of lines. Between two records it can hand a whole block to another parser."""
 
-    def title_lines(self) -> list[str]:
-        return list(islice(self._lines(), self.lines_above))
+    def __init__(self, file: TextFile, dialect: Dialect, block_bytes: int, skip_lines: int = 0) -> None:
+        self.file, self.dialect = file, dialect
+        self.blocks = file.blocks(block_bytes, skip_lines)
+        self.next_line = skip_lines + 1
 
-    def records(self, is_record: Callable[[list[str]], bool]) -> Iterator[tuple[int, list[str], list[str]]]:
-        """Each record as (its row number or 0 for none, its cells, its lines as they stand in the file)."""
-        taken: list[str] = []
+    def __iter__(self) -> Iterator[Record]:
+        for block in self.blocks:
+            yield from self.records_of(block)
 
-        def remembered(lines: Iterator[str]) -> Iterator[str]:
-            for line in lines:
-                taken.append(line)
-                yield line.removeprefix("\ufeff")
+    def records_of(self, block: bytes) -> Iterator[Record]:
+        """The block's records. If the last runs on into the next block, that block's records too."""
+        waiting = deque(block.splitlines(keepends=True))
+        taken: list[bytes] = []
 
-        lines, number = self._lines(), 0
-        yield 0, [], list(islice(lines, self.lines_above))
-        for row in self.reader(remembered(lines)):
-            counts = is_record(row)
-            number += counts
-            yield number * counts, row, taken.copy()
-            taken.clear()
+        def lines() -> Iterator[str]:
+            while True:
+                if not waiting:
+                    waiting.extend(next(self.blocks, b"").splitlines(keepends=True))
+                if not waiting:
+                    return
+                taken.append(waiting.popleft())
+                text = self.file.decoded(taken[-1])
+                # Files that were joined end to end have a byte order mark at each seam.
+                yield text.removeprefix("\ufeff") if len(taken) == 1 else text
 
-    def check_quotes(self, looks_like_a_row: Callable[[str], bool]) -> None:
-        """A quote left open swallows the rows below it, and a lenient parser takes them for one cell."""
-        lines, copies = tee(islice(self._lines(), self.lines_above, None))
-        reader = self.reader(lines, strict=True)
-        while True:
-            before, fault = reader.line_num, ""
+        rows = self.dialect.split(lines())
+        while waiting:
             try:
-                next(reader)
-            except StopIteration:
-                return
-            except csv.Error as error:
-                if reader.line_num > before + 1 or "end of data" in str(error):
-                    fault = "is not closed properly, so the lines below it would be read as one cell"
-            spanned = list(islice(copies, reader.line_num - before))
-            if not fault and len(spanned) > 1 and all(map(looks_like_a_row, spanned)):
-                fault = "joins several whole rows into one cell"
-            if fault:
+                cells = next(rows)
+            except csv.Error:
                 raise SimauditError(
-                    f"{self.name}: line {self.lines_above + before + 1} opens a quote that {fault}. "
-                    "Close the quote, or double it inside a quoted cell."
-                )
-
-    def ending(self) -> tuple[bool, bool]:
-        """Whether the last line has no line end, and whether it also stops inside a quote."""
-        with self.path.open("rb") as file:
-            file.seek(max(0, self.path.stat().st_size - 2**16))
-            last = re.split(rb"[\r\n]", file.read().replace(b"\0", b""))[-1].decode("latin-1")
-        is_open = last.count('"') % 2 and re.search(rf'(?:^|{re.escape(self.sep)}) ?"[^"]+$', last)
-        return bool(last), bool(is_open)
-
-    @contextmanager
-    def explained(self) -> Iterator[None]:
-        """Turn the parsers' errors into ones that name the cause."""
-        try:
-            yield
-        except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
-            if isinstance(error, UnicodeError) or "UTF8" in str(error):
-                raise self._wrong_encoding() from None
-            if "straddl" in str(error) or "field limit" in str(error):
-                raise SimauditError(
-                    f"{self.name} has a cell over the limit of {LARGEST_CELL // 2**20} MiB, or a quote that is never "
-                    "closed. Shorten the cell or close the quote."
+                    f"{self.file.name}: line {self.next_line} has a cell over the limit of {LARGEST_CELL // 2**20} "
+                    "MiB, or a quote that is never closed. Shorten the cell or close the quote."
                 ) from None
-            raise SimauditError(f"{self.name} cannot be read as CSV ({error}). Check --sep and --encoding.") from None
+            record = Record(self.next_line, cells, taken.copy())
+            self.next_line += len(taken)
+            taken.clear()
+            # A lenient parser takes the rows below an open quote for one cell.
+            runs_on = len(record.lines) > 1 or (cells and cells[-1].endswith(("\n", "\r")))
+            if runs_on and self.dialect.count_faults(text_lines(self.file, record)):
+                raise quote_error(
+                    self.file, record, "is not closed properly, so the lines below it would be read as one cell"
+                )
+            yield record
 
-    def _wrong_encoding(self) -> SimauditError:
-        line = 1
-        with suppress(UnicodeError), self.path.open(encoding=self.encoding, errors="replace") as file:
-            line = next((number for number, text in enumerate(file, 1) if "\ufffd" in text), 1)
-        return SimauditError(
-            f"{self.name}: line {line} is not valid {self.encoding}. Name the file's encoding, as in --encoding cp1252."
-        )
+
+def text_lines(file: TextFile, record: Record) -> list[str]:
+    return [file.decoded(line).removeprefix("\ufeff") for line in record.lines]
+
+
+def quote_error(file: TextFile, record: Record, fault: str) -> SimauditError:
+    return SimauditError(
+        f"{file.name}: line {record.line} opens a quote that {fault}. "
+        "Close the quote, or double it inside a quoted cell."
+    )

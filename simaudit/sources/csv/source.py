@@ -1,233 +1,184 @@
-"""CSV and its relatives. pandas or Arrow splits the rows; the csv module takes the few that they cannot."""
+"""CSV and its relatives. pandas loads a plain file and Arrow splits plain blocks; the csv module takes the rest."""
 
-import io
 import re
-from collections import deque
 from collections.abc import Collection, Iterator
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv as arrow_csv
 
 from simaudit.cells import patterns
 from simaudit.cells.numbers import EXACT_INTEGERS
-from simaudit.remarks import note, warning
-from simaudit.runtime import thread_count
-from simaudit.sources.csv.dialect import find_separator, read_head
-from simaudit.sources.csv.quick_parsers import read_quoted, read_unquoted
-from simaudit.sources.csv.records import TextFile
-from simaudit.sources.layout.header import votes
-from simaudit.sources.layout.source import HEAD_ROWS, LaidOutSource, stripped
-from simaudit.sources.limits import LARGEST_CELL
+from simaudit.errors import require
+from simaudit.remarks import Remarks, note
+from simaudit.runtime import each
+from simaudit.sources.csv.bulk_parsers import parse_block, parse_file
+from simaudit.sources.csv.dialect import find_dialect
+from simaudit.sources.csv.records import Record, RecordReader, quote_error, text_lines
+from simaudit.sources.csv.text_file import TextFile
+from simaudit.sources.layout.rows import LONGEST_VALUE, count_shapes, stripped
+from simaudit.sources.layout.source import HEAD_ROWS, LaidOutSource
+from simaudit.sources.layout.text_tables import with_places
 from simaudit.sources.options import ReadOptions
 from simaudit.sources.source import Batch
 
-_LARGE_BYTES = 2**22
+BLOCK_BYTES = 2**23  # split among the cores at a time
+_HEAD_BYTES = 2**20
+_FEWEST_HEAD_LINES = 12  # however long they are
+_LARGE_BYTES = 2**22  # below this, parsing numbers on the way saves no time worth their spelling
 _WIDE_HEAD, _WIDE_HEAD_ROWS = 500_000, 30  # long rows tell as much in fewer
-_ZERO_PADDED = re.compile(r"0\d")
-_MOST_TITLES = 10
+_MOST_TITLES = 10  # more comment lines than this would crowd the table out of the head
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*')
+_PADDED_NUMBER = re.compile(r"\+|-?0\d")
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x1f]")
 
 
 class DelimitedSource(LaidOutSource):
+    place = "line"
+
     def __init__(self, path: Path, name: str, options: ReadOptions) -> None:
         super().__init__(name, options)
-        file = self.file = TextFile(path, name, options.encoding or "utf-8")
-        with file.explained():
-            text, file.encoding, is_whole = read_head(path, name, options.encoding)
-            lines = list(islice(io.StringIO(text, newline=""), (options.skip_rows or 0) + 5 * HEAD_ROWS))
-            skipped, told = self._preamble(lines)
-            lines = lines[skipped:]
-            sep = file.sep = options.sep or told or find_separator(name, "".join(lines[:HEAD_ROWS]))
-            reader = file.reader(lines)
-            wanted = HEAD_ROWS if len("".join(lines[:HEAD_ROWS])) < _WIDE_HEAD else _WIDE_HEAD_ROWS
-            records = [(stripped(row), reader.line_num) for row in islice(reader, wanted)]
-        if not is_whole and 2 < len(records) < wanted:
-            records.pop()  # the head may end inside it
-        self.reading = {"format": "CSV", "encoding": file.encoding, "separator": repr(sep)}
-        self.settle([row for row, _ in records])
+        self.file = TextFile(path, name, options.encoding, self._note_encoding)
+        lines = self._first_lines(options.skip_rows or 0)
+        skipped, told_sep = self._preamble(lines)
+        lines, skipped = lines[skipped:], skipped + (options.skip_rows or 0)
+        self.dialect = find_dialect(name, lines, options.sep or told_sep)
+        self.reading = {"format": "CSV", "encoding": self.file.encoding, "separator": repr(self.dialect.sep)}
+
+        wanted = HEAD_ROWS if sum(map(len, lines[:HEAD_ROWS])) < _WIDE_HEAD else _WIDE_HEAD_ROWS
+        head = list(islice(RecordReader(self.file, self.dialect, _HEAD_BYTES, skipped), wanted))
+        self.settle_layout([record.cells for record in head])
+        self._lines_above = skipped + sum(len(record.lines) for record in head[: self.layout.first_data])
+        self.reading["data from line"] = str(self._lines_above + 1)
         # Semicolons and tabs are also written where the decimal mark is a comma.
-        doubted = {";": ".,", ",": "", " ": ""}.get(sep, ",")
+        doubted = {";": ".,", ",": "", " ": ""}.get(self.dialect.sep, ",")
         self.settle_mark((row[at] for row in self.sample for at in self.layout.typed if at < len(row)), doubted)
-        self.lacks_line_end, self._ends_in_quote = file.ending()
-        file.lines_above = skipped + (records[self.layout.first_data - 1][1] if self.layout.first_data else 0)
-        body = "".join(lines[file.lines_above - skipped :])
-        self._has_quotes = '"' in body
-        # Arrow knows neither runs of spaces as a separator nor a space before a quote.
-        self._needs_csv_module = sep == " " or f'{sep} "' in body
-        self._is_padded = bool(body) and body.count(sep + " ") >= 0.9 * body.count(sep) > 0
-        self._quotes_checked = False
-        self._markers = [*patterns.MISSING_IN_NUMBERS, *options.na]
-        self.reading["data from line"] = str(file.lines_above + 1)
+
         size = path.stat().st_size
         self.estimated_rows = int(size * len(lines) / max(1, sum(map(len, lines))))
         self.estimated_bytes = size + 16 * self.estimated_rows * self.layout.width
 
+    def _note_encoding(self, encoding: str, remarks: Remarks) -> None:
+        self.reading["encoding"] = encoding
+        self.remarks += remarks
+
+    def _first_lines(self, skip_lines: int) -> list[str]:
+        lines: list[bytes] = []
+        for block in self.file.blocks(_HEAD_BYTES, skip_lines):
+            lines += block.splitlines(keepends=True)
+            if len(lines) >= _FEWEST_HEAD_LINES:
+                break
+        _require_a_table(self.name, b"".join(lines[:HEAD_ROWS])[:4096].decode("utf-8-sig", "replace"))
+        # Quotes can first turn up anywhere, so their lines are kept beyond the first rows too.
+        kept = lines if any(b'\\"' in line for line in lines) else lines[: 5 * HEAD_ROWS]
+        return [self.file.decoded(line).removeprefix("\ufeff") for line in kept]
+
     def _preamble(self, lines: list[str]) -> tuple[int, str | None]:
         """How many lines to pass over before looking for the table, and the separator if one of them names it."""
-        skipped = self.options.skip_rows or 0
-        told = _SEPARATOR_LINE.fullmatch(lines[skipped]) if len(lines) > skipped else None
-        skipped += told is not None
+        told = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
+        skipped = int(told is not None)
         comments = sum(1 for _ in takewhile(lambda line: line.startswith("#"), lines[skipped:]))
         if _MOST_TITLES < comments < len(lines) - skipped and self.options.skip_rows is None:
             self.remarks += note(f"{self.name}: skipped the comment lines above the table.")
             skipped += comments - 1  # the last may name the columns
-        return skipped, told[1] if told else None
+        return skipped, told[1] if told and told[1].isascii() and told[1] != '"' else None
 
-    def _is_record(self, row: list[str]) -> bool:
-        """In a table of one column, a blank line is a missing value."""
-        return self.layout.width == 1 or len(row) > 1 or bool(row and row[0].strip())
+    def lines_above(self) -> list[bytes]:
+        """All that comes before the first row of data."""
+        lines = chain.from_iterable(block.splitlines(keepends=True) for block in self.file.blocks(2**16))
+        return list(islice(lines, self._lines_above))
 
-    def records(self) -> Iterator[tuple[int, list[str], list[str]]]:
-        return self.file.records(self._is_record)
-
-    def place(self, number: int) -> str:
-        line = 1
-        for found, _, lines in self.records():
-            if found == number:
-                break
-            line += len(lines)
-        return f"line {line}"
-
-    def _arrow_options(self, types: dict[str, Any], handler: Any = None) -> dict[str, Any]:
-        # Small blocks stay in cache, but a block must hold the largest cell, and many rows of a wide table.
-        smallest, largest = (2**20, 2**26) if handler is None else (LARGEST_CELL, 2**24)
-        block = int(np.clip(self.layout.width * 4_096, smallest, largest))
-        return {
-            "read_options": arrow_csv.ReadOptions(
-                column_names=self.names,
-                skip_rows=self.file.lines_above,
-                encoding=self.file.encoding,
-                block_size=block,
-                # Only on one thread does Arrow know the number of a row that it cannot split.
-                use_threads=handler is None and thread_count() > 1,
-            ),
-            "parse_options": arrow_csv.ParseOptions(
-                delimiter=self.file.sep,
-                newlines_in_values=self._has_quotes or handler is not None,
-                ignore_empty_lines=self.layout.width > 1,
-                invalid_row_handler=handler,
-            ),
-            "convert_options": arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(self.names, pa.string()) | types,
-                null_values=self._markers,
-                decimal_point=self.style.mark,
-            ),
-        }
-
-    def read(self, as_written: Collection[str] = ()) -> Batch:
-        return (self.sample and not self._needs_csv_module and self._read_regular(as_written)) or super().read()
-
-    def _plain_numbers(self, as_written: Collection[str]) -> dict[str, bool]:
-        """The columns that hold only plain numbers in the head, and whether those are whole."""
-        plain, found = re.compile(patterns.PLAIN_NUMBER[self.style.mark]), {}
-        for at, name in enumerate(self.names):
-            cells = [row[at] for row in self.sample if at < len(row) and row[at] not in patterns.MISSING_IN_NUMBERS]
-            # Ids and codes keep their spelling.
-            is_code = name in as_written or patterns.is_id_name(name) or any(map(_ZERO_PADDED.match, cells))
-            if (
-                at in self.layout.typed
-                and "." not in self.style.doubted
-                and not is_code
-                and all(map(plain.match, cells))
-            ):
-                found[name] = all(cell.lstrip("-").isdigit() for cell in cells)
-        return found
-
-    def _read_regular(self, as_written: Collection[str]) -> Batch | None:
-        numbers = self._plain_numbers(as_written)
-        with self.file.explained():
-            table = None
-            if not self._has_quotes and self.file.path.stat().st_size > _LARGE_BYTES:
-                table = read_unquoted(self.file, self.names, numbers, self._markers, self.style.mark)
-            if table is None:
-                table = read_quoted(self.file, self._arrow_options(dict.fromkeys(numbers, pa.float64())))
-            # Parsing has lost what would tell a footer or a blank row from data, or long integers apart.
-            if table is None or not self.is_data(self.row_of(table.columns, table.num_rows - 1)):
-                return None
-            extremes = (pc.min_max(table[name]).as_py().values() for name, is_whole in numbers.items() if is_whole)
-            if any(abs(end or 0) >= EXACT_INTEGERS for ends in extremes for end in ends):
-                return None
-            table = self._checked(table)
-            self.check_end(table.num_rows)
-        return Batch.of(table)
-
-    def _checked(self, table: pa.Table) -> pa.Table:
-        texts = [at for at, held in enumerate(table.schema.types) if held != pa.float64()]
-        if not self._quotes_checked and any(_holds_line_end(table.column(at)) for at in texts):
-            self._check_quotes()
-        if not self._is_padded:
-            return table
-        columns = table.columns
-        for at in texts:
-            columns[at] = pc.utf8_ltrim(columns[at], " ")
-        return pa.table(columns, names=self.names)
-
-    def _check_quotes(self) -> None:
-        if not self._quotes_checked:
-            self._quotes_checked = True
-            self.file.check_quotes(self._looks_like_a_row)
-
-    def _looks_like_a_row(self, line: str) -> bool:
-        cells = stripped(line.split(self.file.sep))
-        typed = self.layout.typed
-        return bool(typed) and len(cells) == self.layout.width and votes(cells, typed) == (0, len(typed))
+    def records(self) -> RecordReader:
+        """All that follows `lines_above`, footers and blank lines too."""
+        # Each block costs a step for every column, so it must hold many rows of a wide table.
+        block_bytes = BLOCK_BYTES * min(8, 1 + self.layout.width // 500)
+        return RecordReader(self.file, self.dialect, block_bytes, self._lines_above)
 
     def text_tables(self) -> Iterator[pa.Table]:
-        with self.file.explained():
-            if self._needs_csv_module or not self.sample:
-                tables = self.tables_of(row for number, row, _ in self.records() if number)
+        reader = self.records()
+        for block in reader.blocks:
+            table = None
+            if block.endswith((b"\n", b"\r")):  # else it may be cut off, which takes a closer look
+                table = parse_block(self.file.as_utf8(block), self.dialect, self.layout.width)
+            if table is None:
+                yield from self.tables_of(map(self._checked, reader.records_of(block)))
             else:
-                tables = self._arrow_tables()
-            yield from map(self._checked, tables)
+                yield with_places(table, reader.next_line)
+                reader.next_line += table.num_rows
 
-    def _arrow_tables(self) -> Iterator[pa.Table]:
-        odd: deque[tuple[int, str]] = deque()
+    def _checked(self, record: Record) -> tuple[int, list[str]]:
+        if len(record.lines) > 1 and all(map(self._looks_like_a_row, text_lines(self.file, record))):
+            raise quote_error(self.file, record, "joins several whole rows into one cell")
+        if not record.lines[-1].endswith((b"\n", b"\r")):
+            (text,) = text_lines(self.file, record)[-1:]
+            (cells,) = self.dialect.split([text + "\n"])
+            stops_in_quote = len(record.lines) == 1 and bool(cells) and cells[-1].endswith("\n")
+            if stops_in_quote or len(record.cells) < self.layout.width:
+                self.cut_line = record.line
+        return record.line, record.cells
 
-        def keep_for_later(row: Any) -> str:
-            odd.append((row.number - self.file.lines_above, row.text))
-            return "skip"
+    def _looks_like_a_row(self, line: str) -> bool:
+        cells, typed = stripped(line.split(self.dialect.sep)), self.layout.typed
+        return bool(typed) and len(cells) == self.layout.width and count_shapes(cells, typed) == (0, len(typed))
 
-        seen = kept = 0
+    def read(self, as_written: Collection[str] = ()) -> Batch:
+        is_large = self.file.path.stat().st_size > _LARGE_BYTES
+        table = self._load(self._fraction_columns(as_written) if is_large else set()) if self.sample else None
+        return Batch.of(table) if table is not None and self.holds_only_data(table) else super().read()
 
-        def with_odd_rows(table: pa.Table, is_last: bool) -> pa.Table:
-            nonlocal seen, kept
-            positions: list[int] = []
-            rows, blanks = list[list[str]](), 0
-            while odd and (is_last or odd[0][0] <= seen + table.num_rows + len(rows) + blanks):
-                number, text = odd.popleft()
-                if "\n" in text:
-                    self._check_quotes()
-                row: list[str] = next(self.file.reader(io.StringIO(text, newline="")), [])
-                if self._is_record(row):
-                    positions.append(number - seen - blanks - 1 - len(rows))
-                    rows.append(self.fitted(row, kept + number - seen - blanks))
-                else:
-                    blanks += 1
-            if rows:
-                regular = table.num_rows
-                order = np.insert(np.arange(regular), positions, np.arange(regular, regular + len(rows)))
-                table = pa.concat_tables([table, self.as_table(rows)]).take(order)
-            seen += table.num_rows + blanks
-            kept += table.num_rows
-            return table
+    def _fraction_columns(self, as_written: Collection[str]) -> set[int]:
+        """The columns whose first cells are plain numbers, some with a fraction."""
+        if "." in self.style.doubted:
+            return set()
+        plain, missing = re.compile(patterns.PLAIN_NUMBER[self.style.mark]), set(patterns.MISSING_IN_NUMBERS)
 
-        with arrow_csv.open_csv(pa.OSFile(bytes(self.file.path)), **self._arrow_options({}, keep_for_later)) as reader:
-            for batch in reader:
-                yield with_odd_rows(pa.Table.from_batches([batch]), is_last=False)
-        yield with_odd_rows(self.as_table([]), is_last=True)
-
-    def check_end(self, last_row: int) -> None:
-        if self.lacks_line_end and (self.short_rows.pop(last_row, 0) or self._ends_in_quote):
-            self.remarks += warning(
-                f"{self.name}: the last line ({self.place(last_row)}) is cut off. Check that the file arrived whole."
+        def holds_fractions(at: int) -> bool:
+            cells = [row[at] for row in self.sample_as_written if at < len(row) and row[at] not in missing]
+            return any(self.style.mark in cell for cell in cells) and all(
+                len(cell) <= LONGEST_VALUE and plain.match(cell) and not _PADDED_NUMBER.match(cell) for cell in cells
             )
 
+        return {
+            at
+            for at in self.layout.typed
+            if at < self.layout.width and self.names[at] not in as_written and holds_fractions(at)
+        }
 
-def _holds_line_end(column: pa.ChunkedArray) -> bool:
-    buffers = (chunk.buffers()[2] for chunk in column.chunks)
-    return any(b"\n" in text or b"\r" in text for text in (buffer.to_pybytes() for buffer in buffers if buffer))
+    def _load(self, numbers: set[int]) -> pa.Table | None:
+        markers = [*patterns.MISSING_IN_NUMBERS, *self.options.na]
+        table = parse_file(
+            self.file, self.dialect, self.lines_above(), self.layout.width, numbers, markers, self.style.mark
+        )
+        if table is None:
+            return None
+
+        def is_exact(at: int) -> bool:
+            """A float that is infinite or huge was a code such as 50E0691, or has lost digits."""
+            values = table.column(at).to_numpy()
+            return max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) < EXACT_INTEGERS
+
+        exact = {
+            at
+            for at, passed in zip(numbers, each(is_exact, numbers, table.num_rows * len(numbers)), strict=True)
+            if passed
+        }
+        return table if exact == numbers else self._load(exact)
+
+
+def _require_a_table(name: str, start: str) -> None:
+    controls = _CONTROL.findall(start)
+    # Text has a stray control character or uses one as its separator. UTF-16 has NULs, and binary data all sorts.
+    require(
+        controls.count("\0") <= len(start) / 5 and len(set(controls)) < 8,
+        f"{name} is not a table in a known format or encoding. If it is text, pass --encoding.",
+    )
+    start = start.lstrip().lower()
+    require(
+        not re.match(r"<(?:!doctype|html|head|body|\?xml|!--|error|title|h1)", start),
+        f"{name} is an HTML or XML page, not a table. Check the download that wrote it.",
+    )
+    require(
+        not re.match(r'\{\s*"|\[\s*[{\[]', start),
+        f"{name} is JSON, not a table. Check the download that wrote it, or convert it to CSV or Parquet.",
+    )

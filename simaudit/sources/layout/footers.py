@@ -1,45 +1,51 @@
-"""Tells the notes and totals below a table from its last rows."""
+"""Finds the notes below a table by their structure. What they say is no proof."""
 
-import re
-from collections.abc import Sequence
+from itertools import dropwhile
 
-from simaudit.cells.patterns import cell_shape
-from simaudit.sources.layout.header import Layout, Row, filled, votes
+import numpy as np
+import pyarrow as pa
 
-_SUMMARY = re.compile(
-    r"(?i)(?:(?:grand |sub)?total[es]?(?: g[eé]\w+)?|sum|summe|gesamt\w*|average|mean|median|合计|总计|合計|平均):?"
-)
-_REMARK = re.compile(
-    r"(?i)^(?:(?:data )?sources?|notes?|quelle|fuente|generated|exported|copyright|end of|last updated)\b"
-    r"|^[#*`©注]|来源|(?:\S+ ){5}\S"
-)
-_ROW_COUNT = re.compile(r"(?i)\(?\d+ (?:rows?|records?)\b.*")
+from simaudit.sources.layout.header import Layout
+from simaudit.sources.layout.rows import Row, filled, is_word, is_wordy, shape
+from simaudit.sources.layout.text_tables import LENGTH, LINE, last_filled, rows_at
+
+LONGEST_FOOTER = 100  # rows; a stream holds back twice as many
 
 
-class Footers:
-    def __init__(self, layout: Layout, first_rows: Sequence[Row]) -> None:
-        self.layout = layout
-        # What the table's own rows look like is no sign of a footer.
-        earlier = first_rows[: max(1, len(first_rows) - 3)]
-        self._has_summaries = any(_SUMMARY.fullmatch(next(filter(None, row))) for row in earlier)
-        self._has_remarks = 0 not in layout.typed and any(_REMARK.search(row[0]) for row in earlier)
+def find_footer(table: pa.Table, layout: Layout, cut_line: int | None) -> list[int]:
+    """The positions of the footer's rows, in a table that ends where the file does."""
+    positions = last_filled(table, layout.width, LONGEST_FOOTER)
+    lengths = np.asarray(table[LENGTH])[positions].tolist()
+    follows_blank = np.diff(positions, prepend=positions[:1]) > 1
+    if follows_blank.sum() > max(3, len(positions) / 2):  # double spacing sets nothing apart
+        follows_blank[:] = False
+    # A line with no separator proves nothing if the table's own rows can be like that.
+    own_lengths = list(dropwhile(lambda length: length == 1, reversed(lengths)))
+    has_separators = bool(own_lengths) and 1 not in own_lengths
+    start = len(positions)
+    for at in range(len(positions) - 1, 0, -1):
+        row, above = rows_at(table, [positions[at], positions[at - 1]], layout.width)
+        if fits_columns(row, lengths[at], layout):
+            break
+        is_cut_row = (
+            table[LINE][positions[at]].as_py() == cut_line and lengths[at - 1] > 1 and _could_start(row[0], above[0])
+        )
+        is_bare = lengths[at] == 1 and has_separators and not is_cut_row
+        if follows_blank[at] or (is_bare and start == at + 1):
+            start = at
+    return positions[start:]
 
-    def include(self, row: Row, may_be_cut: bool = False) -> bool:
-        """`may_be_cut` says that the row has no line end, so that it could be the start of a row of data."""
-        layout = self.layout
-        first, is_short = next(filter(None, row)), len(row) < layout.width
-        if first.startswith("```") or (filled(row) == 1 and _ROW_COUNT.fullmatch(first)):
-            return True
-        if _SUMMARY.fullmatch(first):
-            words = [cell for cell in row if cell_shape(cell) == "word" and cell.lower() not in ("all", "total")]
-            return bool(layout.typed) and words in ([], [first]) and not self._has_summaries
-        if not row[0] or cell_shape(first) != "word":
-            return False
-        is_remark = bool(_REMARK.search(first)) and not self._has_remarks
-        if len(row) != layout.width and (is_remark or re.match(r"\D+[:：]\s*\D", first)) and not self._has_remarks:
-            return True
-        if (may_be_cut and is_short) or filled(row) > max(1, layout.width // 2) or votes(row, layout.typed)[1]:
-            return False
-        is_alone = layout.width > 1 and filled(row) == 1
-        is_sentence = is_short and len(first.split()) > 2 and not self._has_remarks
-        return (is_remark and bool(layout.typed)) or is_sentence or (is_alone and 0 in layout.typed)
+
+def fits_columns(row: Row, length: int, layout: Layout) -> bool:
+    """`length` is the number of cells that were written."""
+    first = next(filter(None, row), "")
+    if length == 1 < layout.width:
+        return 0 in layout.typed and shape(first) != "word" and " " not in first
+    if length != layout.width or filled(row) == 1 < layout.width:
+        return shape(first) != "word"
+    return not is_wordy(row, layout.typed) and not (0 in layout.typed and is_word(row[0]))
+
+
+def _could_start(cell: str, above: str) -> bool:
+    """Whether a last line with no line end may be a row like the one above, cut off in its first cell."""
+    return len(cell.split()) <= len(above.split()) and (shape(above) != "value" or cell[0].isdigit())

@@ -1,9 +1,10 @@
 """What text files and sheets share: rows of text cells with a table somewhere among them."""
 
 import re
+import sys
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -13,59 +14,76 @@ from simaudit.cells import patterns
 from simaudit.cells.arrays import flags
 from simaudit.cells.numbers import NumberStyle
 from simaudit.errors import SimauditError, require
-from simaudit.remarks import note
-from simaudit.sources.layout.footers import Footers
-from simaudit.sources.layout.header import Layout, Row, filled, find_layout
+from simaudit.remarks import note, warning
+from simaudit.sources.layout.footers import LONGEST_FOOTER, find_footer, fits_columns
+from simaudit.sources.layout.header import Layout, find_layout
+from simaudit.sources.layout.rows import LONGEST_VALUE, Row, filled, shape, stripped
+from simaudit.sources.layout.text_tables import LENGTH, LINE, as_table, last_filled, rows_at
+from simaudit.sources.layout.totals import count_summary_rows, ends_in_label
 from simaudit.sources.limits import check_width
 from simaudit.sources.options import ReadOptions
-from simaudit.sources.source import Batch, Source, regrouped
-from simaudit.table import Tally
-from simaudit.wording import counted, quoted
+from simaudit.sources.source import Batch, Source, rows_per_batch
+from simaudit.wording import counted, listing, quoted
 
 HEAD_ROWS = 200
-_LONGEST_FOOTER = 30
+_SAMPLE_CELLS = 2_000
+_CELLS_AS_OBJECTS = 200_000  # held as Python strings at a time
 _SHOWS_MARK = {mark: re.compile(pattern) for mark, pattern in patterns.SHOWS_MARK.items()}
 
 
-def stripped(row: Sequence[str]) -> list[str]:
-    return [cell.strip() for cell in row]
+class _Places:
+    """Counts the rows or lines that share a fault, and remembers the first few."""
+
+    def __init__(self, noun: str) -> None:
+        self.noun, self.count, self.first = noun, 0, list[int]()
+
+    def add(self, numbers: np.ndarray) -> None:
+        self.count += len(numbers)
+        self.first += numbers[: 5 - len(self.first)].tolist()
+
+    def __str__(self) -> str:
+        return f"{self.noun}{'s' * (self.count > 1)} {listing(self.first, total=self.count)}"
 
 
 class LaidOutSource(Source):
     layout: Layout
     is_typed = False
-    lacks_line_end = False
+    place: str  # what a position in the file is called
+    cut_line: int | None = None  # a last line that has no line end, and is short or stops inside a quote
 
     def __init__(self, name: str, options: ReadOptions) -> None:
         super().__init__(name)
         self.options = options
-        self.short_rows: dict[int, int] = {}  # row number -> its length, for the latest such rows
-        self.short = Tally()
-        self.overlong: dict[int, list[str]] = {}
 
     @abstractmethod
     def text_tables(self) -> Iterator[pa.Table]:
-        """The rows from the first data row on, as text."""
+        """Every row below the header, with its line and its length."""
 
-    def settle(self, head: Sequence[Row]) -> None:
-        """Find the header in the first rows."""
+    def settle_layout(self, first_rows: Sequence[Row]) -> None:
+        head = [stripped(row) for row in first_rows]
         require(any(map(filled, head)), f"{self.name} is empty. Check the export that wrote it.")
         check_width(self.name, max(map(len, head)))
         if markers := set(self.options.na):
             head = [["NA" if cell in markers else cell for cell in row] for row in head]
         layout = self.layout = find_layout(self.name, head, self.options.header, self.options.skip_rows is not None)
         self.set_names(range(1, layout.width + 1) if layout.names is None else layout.names)
-        self._note_skipped([row for row in head[: layout.top] if filled(row)], "title line", "above the table")
-        self._note_skipped(
-            [row for row in head[layout.top + 1 : layout.first_data] if filled(row)], "line", "below the header"
-        )
-        rows = [row for row in head[layout.first_data :] if filled(row)]
-        self.footers, self.sample = Footers(layout, rows), rows[: max(3, 2_000 // layout.width)]
         self.reading["header"] = "none" if layout.names is None else "yes"
+        self._header_rows = [stripped(row) for row in first_rows[layout.top : layout.first_data]]
+        self._note_skipped(head[: layout.top], "title line", "above the table")
+        if len(further := [row for row in head[layout.top : layout.first_data] if filled(row)][1:]):
+            self.remarks += note(
+                f"{self.name}: took {counted(len(further), 'line')} below the header as part of it "
+                f"({_excerpt(further[0])}). To read as data, pass --header with --skip-rows."
+            )
+        rows = (row for row in first_rows[layout.first_data :] if any(stripped(row)))
+        self.sample_as_written = list(islice(rows, max(3, _SAMPLE_CELLS // layout.width)))
+        self.sample = [stripped(row) for row in self.sample_as_written]
 
     def settle_mark(self, cells: Iterable[str], doubted: str = "") -> None:
         """Find the decimal mark in these cells. If none shows it, the `doubted` marks are not taken on trust."""
-        digits = [patterns.digits_of(cell) for cell in cells if "," in cell or "." in cell]
+        digits = [
+            patterns.digits_of(cell) for cell in cells if len(cell) <= LONGEST_VALUE and ("," in cell or "." in cell)
+        ]
         point, comma = (sum(1 for cell in digits if _SHOWS_MARK[mark].search(cell)) for mark in ".,")
         if self.options.decimal:
             self.style = NumberStyle(self.options.decimal, is_certain=True)
@@ -73,113 +91,143 @@ class LaidOutSource(Source):
             self.style = NumberStyle("," if comma > point else ".", doubted=doubted if point == comma else "")
         self.reading["decimal mark"] = repr(self.style.mark)
 
-    def _note_skipped(self, rows: Sequence[Row], noun: str, where: str) -> None:
-        if rows:
-            example = quoted(" ".join(cell for cell in rows[0] if cell))
-            self.remarks += note(f"{self.name}: skipped {counted(len(rows), noun)} {where} ({example}).")
-
-    def fitted(self, row: list[str], number: int) -> list[str]:
-        """Data row `number` with exactly one cell for each column."""
-        width = self.layout.width
-        if len(row) < width:
-            self.short_rows[number] = len(row)
-            return row + [""] * (width - len(row))
-        if any(cell.strip() for cell in row[width:]):
-            if self.footers.include(stripped(row)):  # an error after all, unless it turns out to be at the end
-                self.overlong[number] = row
-                return [" ".join(row)] + [""] * (width - 1)
-            raise self.too_many_values(row, number)
-        return row[:width]
-
-    def too_many_values(self, row: list[str], number: int) -> SimauditError:
-        return SimauditError(
-            f"{self.name}: {self.place(number)} has {counted(len(row), 'value')}, but the table has "
-            f"{counted(self.layout.width, 'column')}. Quote the values that hold the separator, "
-            "or check --sep and --skip-rows."
-        )
-
-    def place(self, number: int) -> str:
-        return f"row {number}"
-
-    def tables_of(self, rows: Iterable[list[str]]) -> Iterator[pa.Table]:
-        fitted = (self.fitted(row, number) for number, row in enumerate(rows, 1))
-        while part := list(islice(fitted, max(100, 200_000 // self.layout.width))):
-            yield self.as_table(part)
-
-    def as_table(self, rows: Sequence[Sequence[str]]) -> pa.Table:
-        columns = zip_longest(*rows) if rows else [()] * self.layout.width
-        return pa.table([pa.array(cells, pa.string()) for cells in columns], names=self.names)
-
-    def batches(self, as_written: Collection[str] = ()) -> Iterator[Batch]:
-        self.short_rows, self.short, self.overlong = {}, Tally(), {}
-        done, held = 0, self.as_table([])
-        for table in regrouped(self.text_tables(), self.layout.width):
-            if held.num_rows:
-                done += held.num_rows
-                self._account_for(done)
-                yield Batch.of(held)
-            held = table
-        held = self.without_footer(held, done)
-        self.check_end(done + held.num_rows)
-        self._account_for(done + held.num_rows)
-        if self.short.count:
-            self.remarks += note(
-                f"{self.name}: {counted(self.short.count, 'row')} ended early ({self.short.where()}); "
-                "the absent fields count as missing."
-            )
-        yield Batch.of(held)
-
-    def _account_for(self, last_row: int) -> None:
-        for number, row in self.overlong.items():
-            if number <= last_row:
-                raise self.too_many_values(row, number)
-        settled = [number for number in list(self.short_rows) if number <= last_row]
-        self.short.add(settled)
-        for number in settled:
-            del self.short_rows[number]
-
-    def check_end(self, last_row: int) -> None:
-        """A format that can be cut off midway says so here."""
+    def tables_of(self, rows: Iterator[tuple[int, list[str]]]) -> Iterator[pa.Table]:
+        while part := list(islice(rows, max(100, _CELLS_AS_OBJECTS // self.layout.width))):
+            yield as_table(part, self.layout.width)
 
     def read(self, as_written: Collection[str] = ()) -> Batch:
-        parts = list(self.batches())
-        columns = zip(*(part.columns for part in parts), strict=True)
-        return Batch(
-            sum(part.rows for part in parts),
-            [
-                pa.chunked_array([chunk for piece in pieces for chunk in piece.chunks], pa.string())
-                for pieces in columns
-            ],
-        )
+        return Batch.of(self.whole_text())
 
-    def row_of(self, columns: Sequence[pa.Array], position: int) -> list[str]:
-        cells = (column[position].as_py() for column in columns)
-        return ["" if cell is None or cell != cell else str(cell).strip() for cell in cells]
+    def batches(self, as_written: Collection[str] = ()) -> Iterator[Batch]:
+        for table in self._data_tables(rows_per_batch(self.layout.width)):
+            yield Batch.of(table.drop_columns([LINE, LENGTH]))
 
-    def is_data(self, row: Row) -> bool:
-        return filled(row) > 0 and not self.footers.include(row)
+    def whole_text(self) -> pa.Table:
+        (table,) = self._data_tables(sys.maxsize)
+        return table.drop_columns([LINE, LENGTH]).rename_columns(self.names)
 
-    def without_footer(self, table: pa.Table, rows_before: int = 0) -> pa.Table:
-        end, footer = table.num_rows, list[Row]()
-        columns = table.columns
-        while end and len(footer) < _LONGEST_FOOTER:
-            row = self.row_of(columns, end - 1)[: self.short_rows.get(rows_before + end)]
-            if not filled(row):
-                end = _last_filled(table.slice(0, end))
-            elif self.footers.include(row, self.lacks_line_end and end == table.num_rows) and rows_before + end > 1:
-                footer.insert(0, row)
-                end -= 1
-            else:
-                break
-        self._note_skipped(footer, "footer line", "below the table")
-        return table.slice(0, end)
+    def data_lines(self) -> np.ndarray:
+        """Where each row of data starts in the file."""
+        return np.concatenate([table[LINE] for table in self._data_tables(rows_per_batch(self.layout.width))])
+
+    def holds_only_data(self, table: pa.Table) -> bool:
+        """Whether full rows, some of their cells parsed, can stand for the table with no closer look."""
+        if not table.num_rows or self.options.skip_footer or self._may_repeat_header(table).any():
+            return False
+        (last,) = rows_at(table, [table.num_rows - 1], self.layout.width)
+        if (
+            not filled(last)
+            or not fits_columns(last, self.layout.width, self.layout)
+            or ends_in_label(table, self.layout)
+        ):
+            return False
+        return not count_summary_rows(table, 0, list, self.layout, self.style.mark)
+
+    def _data_tables(self, batch_rows: int) -> Iterator[pa.Table]:
+        """The rows of data. Enough of the latest are held back to find the table's end among them."""
+        width, done = self.layout.width, 0
+        headers, short = _Places(self.place), _Places("row")
+        held = [as_table([], width)]
+        for part in self.text_tables():
+            if sum(map(len, held)) >= batch_rows and len(part) > 1:
+                table = pa.concat_tables(held)
+                cut = min(last_filled(table, width, 2 * LONGEST_FOOTER + (self.options.skip_footer or 0)), default=0)
+                held = [table.slice(cut)]
+                if len(rows := self._checked_rows(table.slice(0, cut), done, short)):
+                    done += len(rows)
+                    yield rows
+            held.append(self._without_headers(part, headers))
+        rows = self._checked_rows(self._without_footer(pa.concat_tables(held), done), done, short)
+        if headers.count:
+            self.remarks += warning(
+                f"{self.name}: the header comes again in {headers}, which was left out. "
+                "Check whether several files were joined."
+            )
+        if short.count:
+            self.remarks += note(
+                f"{self.name}: {counted(short.count, 'row')} ended early ({short}); the absent fields count as missing."
+            )
+        yield rows
+
+    def _checked_rows(self, table: pa.Table, rows_before: int, short: _Places) -> pa.Table:
+        table, width = _without_blank_lines(table), self.layout.width
+        lengths, lines = np.asarray(table[LENGTH]), np.asarray(table[LINE])
+        if len(long := np.flatnonzero(lengths > width)):
+            raise SimauditError(
+                f"{self.name}: {self.place} {lines[long[0]]} has {counted(int(lengths[long[0]]), 'value')}, but the "
+                f"table has {counted(width, 'column')}. Quote the values that hold the separator, "
+                "or check --sep, --skip-rows and --skip-footer."
+            )
+        if len(lines) and lines[-1] == self.cut_line:
+            self.remarks += warning(
+                f"{self.name}: the last line (line {self.cut_line}) is cut off. Check that the file arrived whole."
+            )
+        short.add(rows_before + 1 + np.flatnonzero((lengths < width) & (lines != self.cut_line)))
+        return table
+
+    def _may_repeat_header(self, table: pa.Table) -> np.ndarray:
+        """The rows that share a header row's first word. Numbers, or the word of a lone text column, could be data."""
+        found = np.zeros(table.num_rows, bool)
+        for row in self._header_rows if self.layout.width > 1 or self.layout.typed else []:
+            at = next((at for at, cell in enumerate(row[: self.layout.width]) if shape(cell) == "word"), None)
+            if at is not None and pa.types.is_string(table.column(at).type):
+                found |= flags(pc.equal(pc.utf8_trim_whitespace(table.column(at)), pa.scalar(row[at])))
+        return found
+
+    def _without_headers(self, table: pa.Table, dropped: _Places) -> pa.Table:
+        width, suspects = self.layout.width, np.flatnonzero(self._may_repeat_header(table)).tolist()
+        if not suspects:
+            return table
+        headers = [[*row, *[""] * width][:width] for row in self._header_rows]
+        is_header = np.zeros(table.num_rows, bool)
+        is_header[suspects] = [row in headers for row in rows_at(table, suspects, width)]
+        dropped.add(np.asarray(table[LINE])[is_header])
+        return table.filter(pa.array(~is_header))
+
+    def _without_footer(self, table: pa.Table, rows_before: int) -> pa.Table:
+        width, told = self.layout.width, self.options.skip_footer
+        if told == 0:
+            return table
+        footer = last_filled(table, width, told) if told else find_footer(table, self.layout, self.cut_line)
+        self._note_skipped(rows_at(table, footer, width), "footer line", "below the table")
+        if footer or width > 1:
+            table = _above(table, min(footer, default=table.num_rows), width)
+        if told:
+            return table
+        table = _without_blank_lines(table)
+        first_line = table[LINE][0].as_py() if len(table) else 0
+
+        def earlier() -> Iterator[pa.Table]:
+            for part in self.text_tables():
+                yield self._without_headers(part.filter(pc.field(LINE) < first_line), _Places(self.place))
+
+        if count := count_summary_rows(table, rows_before, earlier, self.layout, self.style.mark):
+            self.remarks += note(
+                f"{self.name}: skipped the last {'row, which holds' if count == 1 else f'{count} rows, which hold'} "
+                "the sums or means of the rows above. --skip-footer 0 keeps every row."
+            )
+            return _above(table, table.num_rows - count, width)
+        if ends_in_label(table, self.layout):
+            self.remarks += note(
+                f"{self.name}: kept the last row, as its numbers are not the sums or means of the rows above. "
+                "If it is no data, pass --skip-footer 1."
+            )
+        return table
+
+    def _note_skipped(self, rows: Sequence[Row], noun: str, where: str) -> None:
+        if rows := [row for row in rows if filled(row)]:
+            self.remarks += note(f"{self.name}: skipped {counted(len(rows), noun)} {where} ({_excerpt(rows[0])}).")
 
 
-def _last_filled(table: pa.Table) -> int:
-    """The number of the last row that is not blank. Spreadsheets can leave a million blank ones."""
-    end = 0
-    for column in table.columns:
-        present = pc.not_equal(pc.utf8_trim_whitespace(column.slice(end)), "")
-        positions = np.flatnonzero(flags(present))
-        end += int(positions[-1]) + 1 if len(positions) else 0
-    return end
+def _excerpt(row: Row) -> str:
+    return quoted(" ".join(filter(None, row)))
+
+
+def _without_blank_lines(table: pa.Table) -> pa.Table:
+    is_row = np.asarray(table[LENGTH]) > 0
+    return table if is_row.all() else table.filter(pa.array(is_row))
+
+
+def _above(table: pa.Table, end: int, width: int) -> pa.Table:
+    """The rows before `end`, without the empty ones that close them."""
+    return table.slice(0, max(last_filled(table.slice(0, end), width, 1), default=-1) + 1)

@@ -1,0 +1,127 @@
+"""The quick parsers. Each takes only text that it provably splits as the csv module does, and else gives None."""
+
+import codecs
+import warnings
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
+
+from simaudit.runtime import in_order, thread_count
+from simaudit.sources.csv.dialect import Dialect
+from simaudit.sources.csv.text_file import TextFile
+
+_SCAN_BYTES = 2**20  # stays in cache for the several looks at it
+_TEXT = pd.ArrowDtype(pa.string())  # twice as quick as "str"
+# Before 3.1, pandas reads on one core and can miss the nearest float, so Arrow does the job better.
+_PANDAS_IS_QUICK = "max_threads" in dir(pd.options.mode)
+
+
+def _count(block: bytes, sign: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(sign)))
+
+
+def _count_lone_returns(block: bytes) -> int:
+    """Line ends of one \\r, short of the last byte."""
+    if b"\r" not in block:
+        return 0
+    codes = np.frombuffer(block, np.uint8)
+    return int(np.count_nonzero((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))))
+
+
+def _trips_parsers(block: bytes) -> bool:
+    """A NUL ends a cell in pandas and loses rows in Arrow before 26. Both keep a byte order mark past the start."""
+    return b"\0" in block or (codecs.BOM_UTF8[:1] in block and codecs.BOM_UTF8 in block)
+
+
+def parse_block(block: bytes, dialect: Dialect, width: int) -> pa.Table | None:
+    """UTF-8 lines as text cells, through Arrow, if each line is one full row."""
+    has_quotes = b'"' in block
+    if dialect.sep == " " or dialect.has_backslashes or (dialect.is_padded and has_quotes) or _trips_parsers(block):
+        return None
+    names = [str(at) for at in range(width)]
+    part_bytes = max(_SCAN_BYTES, len(block) // 4 + 1)  # a few parts for the cores, each of many rows
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(block),  # type: ignore[arg-type]  # the stubs lack Arrow's own files
+            arrow_csv.ReadOptions(column_names=names, block_size=part_bytes, use_threads=thread_count() > 1),
+            arrow_csv.ParseOptions(delimiter=dialect.sep, newlines_in_values=has_quotes, ignore_empty_lines=width > 1),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    lines = _count(block, "\n") + _count_lone_returns(block) + (not block.endswith(b"\n"))
+    # Fewer rows mean a blank line or a cell of several lines. The last cell may also run on into the next block.
+    if table.num_rows != lines or table.column(width - 1)[-1].as_py().endswith(("\n", "\r")):
+        return None
+    if dialect.is_padded:
+        return pa.table([pc.utf8_ltrim(column, " ") for column in table.columns], names=names)
+    return table
+
+
+def _count_separators(file: TextFile, start: int, sep: str) -> int | None:
+    """How many there are from this byte on; None if other signs there make the count meaningless."""
+    size, stretch = file.path.stat().st_size, 8 * _SCAN_BYTES
+
+    def of_stretch(first: int) -> float:
+        total = 0
+        with file.path.open("rb", buffering=0) as raw:
+            for at in range(first, min(first + stretch, size), _SCAN_BYTES):
+                raw.seek(at)
+                block = raw.read(_SCAN_BYTES + 2)  # a line end or a byte order mark may lie across the seam
+                if b'"' in block or _trips_parsers(block) or _count_lone_returns(block):
+                    return np.nan
+                total += _count(block, sep) - block[_SCAN_BYTES:].count(sep.encode())
+        return total
+
+    total = sum(in_order(of_stretch, range(start, size, stretch)))
+    return None if np.isnan(total) else int(total)
+
+
+def parse_file(
+    file: TextFile,
+    dialect: Dialect,
+    above: Sequence[bytes],
+    width: int,
+    numbers: Collection[int],
+    markers: list[str],
+    decimal: str,
+) -> pa.Table | None:
+    """All that follows the lines `above`, through pandas, with the columns at `numbers` as floats.
+
+    pandas pads short rows in silence. Counting the separators shows whether it did.
+    """
+    if not _PANDAS_IS_QUICK or file.encoding != "utf-8" or width < 2 or dialect.sep == " " or dialect.has_backslashes:
+        return None
+    if any(line.count(b'"') % 2 or line.endswith(b"\r") for line in above):  # pandas would skip other lines
+        return None
+    if (separators := _count_separators(file, sum(map(len, above)), dialect.sep)) is None:
+        return None
+    names = [str(at) for at in range(width)]
+    floats = {names[at] for at in numbers}
+    are_all_floats = len(floats) == width  # pandas is slow to look up many columns' own settings
+    try:
+        with pd.option_context("mode.max_threads", thread_count()), warnings.catch_warnings():
+            warnings.simplefilter("error", pd.errors.ParserWarning)
+            frame = pd.read_csv(
+                file.path.absolute(),
+                sep=dialect.sep,
+                skipinitialspace=dialect.is_padded,
+                decimal=decimal,
+                header=None,
+                names=names,
+                index_col=False,
+                skiprows=len(above),
+                compression=None,
+                dtype=float if are_all_floats else {name: float if name in floats else _TEXT for name in names},
+                na_values=markers if are_all_floats else dict.fromkeys(floats, markers),
+                keep_default_na=False,
+            )
+    except (ValueError, pd.errors.ParserWarning):
+        return None
+    if separators != len(frame) * (width - 1):
+        return None
+    return pa.table([pa.array(cells.to_numpy() if name in floats else cells) for name, cells in frame.items()], names)

@@ -1,0 +1,61 @@
+"""The formats, told apart by their first bytes. A reader is imported only when it is needed, to start quickly."""
+
+import pkgutil
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn, TypeAlias
+
+from simaudit.errors import SimauditError
+from simaudit.sources.options import ReadOptions
+from simaudit.sources.source import Source
+from simaudit.sources.unpacking import UNPACKING_ERRORS, ZIP, damaged, first_bytes
+
+Opener: TypeAlias = Callable[[Path, str, ReadOptions], Source]
+
+
+def _is_parquet(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(5)
+        file.seek(max(0, path.stat().st_size - 5))
+        # The byte beside the mark tells Parquet from a text that starts or ends with those letters.
+        return start in (b"PAR1\x15", b"PAR1\0") or file.read() == b"\0PAR1"
+
+
+def _is_workbook(path: Path) -> bool:
+    start = first_bytes(path)
+    if not start.startswith(ZIP):
+        return start.startswith(b"\xd0\xcf\x11\xe0")  # Excel before 2007
+    with zipfile.ZipFile(path) as archive:
+        return any(name in ("[Content_Types].xml", "content.xml") or name[:3] == "xl/" for name in archive.namelist())
+
+
+def _is_tar(path: Path) -> bool:
+    return first_bytes(path, 265)[257:] in (b"ustar\x0000", b"ustar  \0")
+
+
+def _refuse_tar(path: Path, name: str, options: ReadOptions) -> NoReturn:
+    raise SimauditError(f"{name} is a tar archive. Unpack it with tar -xf and name the table.")
+
+
+def _lazily(source_class: str) -> Opener:
+    return lambda path, name, options: pkgutil.resolve_name(f"simaudit.sources.{source_class}")(path, name, options)
+
+
+# The first that recognises a path opens it. Whatever is left, once unpacked, is text.
+FORMATS: list[tuple[Callable[[Path], bool], Opener]] = [
+    (Path.is_dir, _lazily("parquet.source:ParquetSource")),
+    (_is_parquet, _lazily("parquet.source:ParquetSource")),
+    (_is_workbook, _lazily("workbook:SheetSource")),
+    (_is_tar, _refuse_tar),
+]
+open_text = _lazily("csv.source:DelimitedSource")
+
+
+def find_format(path: Path, name: str) -> Opener | None:
+    try:
+        return next((opener for recognises, opener in FORMATS if recognises(path)), None)
+    except PermissionError:
+        raise
+    except UNPACKING_ERRORS as error:
+        raise damaged(name, error) from None

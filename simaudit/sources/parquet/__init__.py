@@ -1,0 +1,5 @@
+"""Parquet files and folders."""
+
+from simaudit.sources.parquet.source import BASELINE_KEY, ParquetSource
+
+__all__ = ["BASELINE_KEY", "ParquetSource"]

@@ -1,0 +1,176 @@
+"""One Parquet file: its rows, with the columns that are kept outside its pages, and their size once decoded."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simaudit.runtime import thread_count
+
+if TYPE_CHECKING:
+    import pyarrow.parquet as pq
+
+INDEX_PREFIX = "__index_level_"  # pandas stores an unnamed index under such a name
+BATCH_BYTES = 2**25
+_PROBED_ROWS = 16  # of each row group; also the fewest that are worth a step
+_SHORT_TEXT = 64  # bytes a cell, up to which the longest value may stand for all
+_MOST_MEASURED = 2**30  # bytes, which is enough to know that a file must be streamed
+
+
+class Part:
+    def __init__(self, path: Path, keys: Mapping[str, str | None]) -> None:
+        """`keys` are the columns that its folders' names hold."""
+        self.path, self.int96_unit = path, "ns"
+        self.keys = keys
+        self._step = _PROBED_ROWS  # how many rows are safe to decode at once, until `measure` knows better
+        self.metadata: pq.FileMetaData | None = None
+        with self.opened() as file:
+            self.metadata = file.metadata
+            self.rows = file.metadata.num_rows
+            groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
+            self.unpacked_bytes = sum(group.total_byte_size for group in groups)
+            self._group_rows = [group.num_rows for group in groups]
+            self._leaves = [file.schema.column(at) for at in range(len(file.schema))]
+            self._stored_schema = file.schema_arrow
+        self._index = _range_index(self._stored_schema, self.rows)
+
+    @contextmanager
+    def opened(self, read_dictionary: list[str] | None = None, int96_unit: str = "") -> Iterator["pq.ParquetFile"]:
+        import pyarrow.parquet as pq  # slow to import
+
+        # As bytes, which the stubs forbid, a name need not be UTF-8.
+        with pa.OSFile(bytes(self.path), "rb") as stream:  # type: ignore[arg-type]
+            yield pq.ParquetFile(
+                stream,
+                metadata=self.metadata,
+                read_dictionary=read_dictionary,
+                pre_buffer=False,
+                buffer_size=2**20,
+                coerce_int96_timestamp_unit=int96_unit or self.int96_unit,
+                page_checksum_verification=True,
+            )
+
+    def schema(self) -> pa.Schema:
+        schema = self._stored_schema
+        if self.int96_unit != "ns":
+            with self.opened() as file:
+                schema = file.schema_arrow
+        if self._index:
+            schema = _with_stored_index(schema, self._index[0])
+        return schema
+
+    def read(self) -> pa.Table:
+        with self.opened() as file:
+            table = file.read(use_threads=thread_count() > 1)
+        self._check_rows(table.num_rows)
+        return self._completed(table, 0)
+
+    def tables(self, most_rows: int) -> Iterator[pa.Table]:
+        done = 0
+        with self.opened() as file:
+            for batch in file.iter_batches(min(most_rows, self._step), use_threads=thread_count() > 1):
+                yield self._completed(pa.Table.from_batches([batch]), done)
+                done += batch.num_rows
+        self._check_rows(done)
+
+    def _check_rows(self, found: int) -> None:
+        if found != self.rows:
+            raise pa.ArrowInvalid(f"it has {found:,} rows where its footer says {self.rows:,}")
+
+    def _completed(self, table: pa.Table, rows_before: int) -> pa.Table:
+        for column in table.columns:
+            if not pa.types.is_primitive(column.type):
+                column.validate(full=True)  # Arrow decodes text without checking that it is UTF-8
+        if self._index:
+            name, labels = self._index
+            labels = labels[rows_before : rows_before + table.num_rows]
+            table = table.append_column(name, pa.array(np.arange(labels.start, labels.stop, labels.step)))
+        return table
+
+    def is_empty(self, name: str) -> bool:
+        with self.opened() as file:
+            return all(batch[0].null_count == len(batch) for batch in file.iter_batches(self._step, columns=[name]))
+
+    def int96_needs(self) -> set[str]:
+        """The units that its times of Spark's old kind need: "ns" for their digits, "us" for years beyond 2262."""
+        names = [leaf.path for leaf in self._leaves if leaf.physical_type == "INT96"]
+        if not set(names) <= set(self._stored_schema.names):
+            return {"us"}  # nested ones are Spark's, which has no nanoseconds
+        needs = set()
+        for name in names:
+            with self.opened(int96_unit="us") as coarse, self.opened(int96_unit="ns") as fine:
+                for pair in zip(coarse.iter_batches(columns=[name]), fine.iter_batches(columns=[name]), strict=True):
+                    micros, nanos = (np.asarray(batch[0].drop_null().cast(pa.int64())) for batch in pair)
+                    needs |= {"us"} if (np.abs(micros) >= 2**63 // 1000).any() else set()
+                    needs |= {"ns"} if (micros * 1000 != nanos).any() else set()  # both wrap alike
+        return needs
+
+    def measure(self) -> int:
+        """Its bytes once decoded. The stored size says little, as a repeated text is stored once."""
+        names = [field.name for field in self._stored_schema if not pa.types.is_primitive(field.type)]
+        row_bytes = self._longest_rows(names) if names else [0] * len(self._group_rows)
+        self._step = max(_PROBED_ROWS, BATCH_BYTES // max([1, *row_bytes]))
+        bound = sum(size * rows for size, rows in zip(row_bytes, self._group_rows, strict=True))
+        if bound <= max(2 * self.unpacked_bytes, _SHORT_TEXT * len(names) * self.rows):
+            return max(bound, self.unpacked_bytes)
+        size = rows = 0
+        with self.opened() as file:
+            for batch in file.iter_batches(self._step, columns=names):
+                size, rows = size + batch.nbytes, rows + batch.num_rows
+                if size > _MOST_MEASURED:
+                    break
+        return self.unpacked_bytes + size * self.rows // max(1, rows)
+
+    def _longest_rows(self, names: list[str]) -> list[int]:
+        """For each row group. Read as a dictionary, a column's first rows bring all the values that it repeats."""
+        assert self.metadata is not None
+        sizes = []
+        for number in range(len(self._group_rows)):
+            group = self.metadata.row_group(number)
+            coded = [
+                leaf.path
+                for at, leaf in enumerate(self._leaves)
+                if leaf.physical_type == "BYTE_ARRAY"
+                and leaf.path in names
+                and "DELTA" not in str(group.column(at).encodings)
+            ]
+            with self.opened(read_dictionary=coded) as file:
+                first = next(file.iter_batches(_PROBED_ROWS, [number], names, use_threads=False), None)
+            sizes.append(sum(map(_longest_cell, first.columns)) if first else 0)
+        return sizes
+
+
+def _longest_cell(cells: pa.Array) -> int:
+    values = cells.dictionary if isinstance(cells, pa.DictionaryArray) else cells
+    if isinstance(values, pa.StringArray | pa.BinaryArray | pa.LargeStringArray | pa.LargeBinaryArray):
+        return pc.max(pc.binary_length(values)).as_py() or 0
+    return cells.get_total_buffer_size() // len(cells)
+
+
+def _range_index(schema: pa.Schema, rows: int) -> tuple[str, range] | None:
+    """pandas keeps an index of evenly spaced numbers in the metadata only."""
+    for index in (schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, dict) and index["kind"] == "range":
+            labels = range(index["start"], index["stop"], index["step"])
+            # A tool that filtered the rows leaves the metadata stale.
+            if len(labels) == rows and (index["name"] is not None or labels != range(rows)):
+                is_free = index["name"] is not None and str(index["name"]) not in schema.names
+                return str(index["name"]) if is_free else f"{INDEX_PREFIX}0__", labels
+    return None
+
+
+def _with_stored_index(schema: pa.Schema, field_name: str) -> pa.Schema:
+    """With the index as a column, described so that pandas makes an index of it again."""
+    described = schema.pandas_metadata
+    name = described["index_columns"][0]["name"]
+    described["index_columns"] = [field_name]
+    described["columns"].append(
+        {"name": name, "field_name": field_name, "pandas_type": "int64", "numpy_type": "int64", "metadata": None}
+    )
+    metadata = {**schema.metadata, b"pandas": json.dumps(described).encode()}
+    return schema.append(pa.field(field_name, pa.int64())).with_metadata(metadata)

@@ -1,0 +1,95 @@
+import datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from conftest import CASES, written
+from raw_cells import opened, read_both_ways
+
+from simaudit import SimauditError
+
+
+def folder_of(parts):
+    for name, columns in parts.items():
+        Path("folder", name).parent.mkdir(parents=True, exist_ok=True)
+        pq.write_table(pa.table(columns), Path("folder", name))
+    return Path("folder")
+
+
+def test_an_index_kept_in_the_metadata_is_a_column():
+    source, rows = read_both_ways(CASES / "named_index.parquet")
+    assert (source.names[-1], [row[-1] for row in rows]) == ("customer_id", [1001, 1002, 1003, 1004])
+
+
+def test_partition_names_are_decoded():
+    parts = {"home%20town=New%20York/0.pq": {"x": [1]}, "home town=__HIVE_DEFAULT_PARTITION__/0.pq": {"x": [2]}}
+    source, rows = read_both_ways(folder_of(parts))
+    assert (source.names, rows) == (["x", "home town"], [[2, None], [1, "New York"]])
+    assert sorted(source.paths) == sorted(Path("folder", name) for name in parts)
+
+
+@pytest.mark.parametrize("empty", [pa.null(), pa.float64(), pa.int32(), pa.timestamp("ns")])
+@pytest.mark.parametrize("full", [pa.array(["a"]), pa.array(["a"]).dictionary_encode(), pa.array([[True]])])
+def test_a_part_whose_column_is_empty_takes_the_type_of_the_others(empty, full):
+    folder = folder_of({"0.parquet": {"x": pa.nulls(1, empty)}, "1.parquet": {"x": full}})
+    assert read_both_ways(folder)[1] == [[None], full.to_pylist()]
+
+
+def test_parts_that_disagree_are_named():
+    with pytest.raises(SimauditError, match=r"column x is int64 in .*0\.parquet and string in .*1\.parquet"):
+        opened(folder_of({"0.parquet": {"x": [1]}, "1.parquet": {"x": ["a"]}}))
+
+
+@pytest.mark.parametrize("named", ["folder", "folder/data/day=1"])
+@pytest.mark.parametrize(
+    ("kind", "log"),
+    [("Delta", "_delta_log/0.json"), ("Hudi", ".hoodie/hoodie.properties"), ("Iceberg", "metadata/v1.metadata.json")],
+)
+def test_a_table_with_a_log_is_refused_by_name(kind, log, named):
+    folder = folder_of({"data/day=1/0.parquet": {"x": [1]}})
+    (folder / log).parent.mkdir()
+    written("{}", folder / log)
+    with pytest.raises(SimauditError, match=f"{kind} format.*Export"):
+        opened(Path(named))
+
+
+@pytest.mark.parametrize("time", [datetime.datetime(9999, 12, 31), pd.Timestamp("2020-01-01 00:00:00.000000001")])
+def test_old_spark_times_keep_their_years_and_digits(time):
+    table = pa.table({"at": pa.array([time], pa.timestamp("ns" if isinstance(time, pd.Timestamp) else "us"))})
+    pq.write_table(table, "old.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    assert read_both_ways(Path("old.parquet"))[1] == [[time]]
+
+
+@pytest.mark.parametrize("short_rows", [0, 5_000])
+def test_repeated_long_text_is_measured_and_streamed_by_its_decoded_size(short_rows):
+    codes = pa.array([0] * short_rows + [1] * 4_000, pa.int32())
+    text = pa.DictionaryArray.from_arrays(codes, ["a", "long" * 10_000])
+    pq.write_table(pa.table({"text": text}), "long.parquet", store_schema=False)
+    source = opened(Path("long.parquet"))
+    assert 160e6 <= source.estimated_bytes < 200e6
+    sizes = [(batch.rows, batch.columns[0].nbytes) for batch in source.batches()]
+    assert sum(rows for rows, _ in sizes) == len(codes)
+    assert max(size for _, size in sizes) < 60e6
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_a_damaged_file_gives_a_result_or_names_the_cause(seed, cli):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "x": np.arange(40) ** 1.5,
+            "word": ["één", "twee"] * 20,
+            "at": pd.date_range("2024", periods=40, tz="Europe/Oslo"),
+            "tags": [[1, 2]] * 40,
+        },
+        index=pd.RangeIndex(5, 45, name="key"),
+    )
+    content = bytearray(frame.to_parquet(compression=[None, "snappy"][seed % 2]))
+    for at in random.integers(4, len(content) - 4, random.integers(1, 5)):
+        content[at] = random.integers(256)
+    run = cli("duplicates", written(bytes(content), "table.parquet"))
+    assert run.code in (0, 2) and "bug" not in run.err
+    assert run.code == 0 or "table.parquet" in run.err

@@ -1,0 +1,118 @@
+import csv
+import gc
+import gzip
+import io
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from conftest import CASES, written
+from raw_cells import opened, read_both_ways, rows_of
+
+from simaudit import SimauditError
+from simaudit.sources.csv import bulk_parsers
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [
+        *((word, "cp1252") for word in ("£5", "Ação", "Köln", "°C", "5€")),
+        ("北京市天津市河北省", "gbk"),
+        ("서울특별시똠방각하", "cp949"),
+        ("Θεσσαλονίκη", "cp1253"),
+    ],
+)
+def test_a_guessed_encoding_is_a_note_that_shows_a_word(word, encoding):
+    source, rows = read_both_ways(f"name,n\n{word},1\nplain,2\n".encode(encoding))
+    assert rows[0][0] == word
+    assert f"'{word}'" in source.remarks.notes[0] and "--encoding" in source.remarks.notes[0]
+    assert not source.remarks.warnings
+
+
+@pytest.mark.parametrize(("name", "word"), [("ru_cp1251", "Москва"), ("jp_cp932", "東京都")])
+def test_other_scripts(name, word):
+    assert read_both_ways(CASES / f"{name}.csv")[1][0][0] == word
+
+
+def test_a_wrong_guess_shows_and_can_be_overruled():
+    assert "'dolnoœl¹skie'. If that is garbled, pass --encoding" in opened(CASES / "pl_cp1250.csv").remarks.notes[0]
+    source, rows = read_both_ways(CASES / "pl_cp1250.csv", encoding="cp1250")
+    assert (rows[0][0], source.remarks.notes) == ("dolnośląskie", ())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_byte_order_mark_is_no_guess(encoding):
+    source, rows = read_both_ways("\ufeffname,n\né,1\n".encode(encoding))
+    assert (source.names, rows, source.remarks.notes) == (["name", "n"], [["é", "1"]], ())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(encoding, streaming):
+    streaming()
+    source, rows = read_both_ways(("name,n\n" + f"{'plain' * 20},1\n" * 12_000 + "Köln,2\n").encode(encoding))
+    assert (rows[-1][0], source.reading["encoding"]) == ("Köln", encoding)
+
+
+def test_backslash_quotes():
+    titles = [row[1] for row in read_both_ways(CASES / "backslash_quotes.csv")[1]]
+    assert titles[::2] == ['monitor 24" black', 'monitor 27" grey', 'say "hi", mug']
+    assert read_both_ways('a,n\n"24\\"",1\nC:\\temp,2\n')[1] == [['24"', "1"], ["C:\\temp", "2"]]
+    assert read_both_ways('a,n\n"C:\\",1\n"D:\\",2\n')[1] == [["C:\\", "1"], ["D:\\", "2"]]
+
+
+def test_a_file_of_stray_signs_gets_a_message():
+    with pytest.raises(SimauditError, match=r"line \d+ opens a quote"):
+        opened(CASES / "nul.csv").read()
+
+
+def test_cells_come_as_written():
+    assert read_both_ways("a,b,c\n007, x ,1.50\n+8,y,NA\n")[1] == [["007", " x ", "1.50"], ["+8", "y", "NA"]]
+    assert read_both_ways('a,b\n1,"x, ""y"""\n2, z\n')[1] == [["1", 'x, "y"'], ["2", " z"]]
+    assert read_both_ways("a, b\n1, x\n2, y\n")[1] == [["1", "x"], ["2", "y"]]
+
+
+@pytest.mark.skipif(not bulk_parsers._PANDAS_IS_QUICK, reason="only pandas 3.1 parses on the way")
+@pytest.mark.parametrize("late", ["50E0691", "9007199254740993", "-inf"])
+def test_a_large_file_parses_only_fractions_that_floats_can_hold(late, monkeypatch):
+    monkeypatch.setattr("simaudit.sources.csv.source._LARGE_BYTES", 0)
+    source = opened("x,asked,padded,whole,code\n" + "1.5,1.5,01.5,1,1.5\n" * 300 + f"2,2,2,2,{late}\n")
+    batch = source.read(["asked"])
+    assert [column.type for column in batch.columns] == [pa.float64(), *[pa.string()] * 4]
+    assert rows_of(batch)[-1] == [2, "2", "2", "2", late]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_parser_splits_as_the_csv_module_does(seed, monkeypatch):
+    monkeypatch.setattr("simaudit.sources.csv.source.BLOCK_BYTES", 64)
+    random = np.random.default_rng(seed)
+    odd = ["", " ", " a", "a\0b", "\0", '5"', 'a"b"', '"a"b"c', '""', '"a,b"', '"a\nb"', '"a\r\n"', "\\", "\x1a", "é"]
+    cells = ["x", "y", *(odd[at] for at in random.integers(len(odd), size=2))]
+    end = ["\n", "\r\n", "\r"][seed % 3]
+    lines = [",".join(cells[at] for at in random.integers(len(cells), size=3)) for _ in range(80)]
+    text = end.join(["a,b,c", *lines, "x,y,z", ""])
+    expected = list(csv.reader(io.StringIO(text, newline="")))[1:]
+    try:
+        rows = read_both_ways(text, header=True, skip_rows=0)[1]
+    except SimauditError as error:
+        assert "opens a quote" in str(error) and '"a"b"c' in cells
+    else:
+        assert rows == expected
+
+
+@pytest.mark.parametrize("mode", ["w", "w:gz"])
+def test_a_tar_archive_is_refused_by_name(mode):
+    with tarfile.open("table.tar", mode) as archive:
+        archive.add(written("a,b\n1,2\n"))
+    with pytest.raises(SimauditError, match=r"tar archive.*Unpack"):
+        opened(Path("table.tar"))
+
+
+def test_a_temporary_copy_is_private_and_goes_with_its_source():
+    source = opened(gzip.compress(b"a,b\n1,2\n"))
+    copy = source.file.path
+    assert (source.paths, copy.stat().st_mode & 0o077) == ([Path("table.csv")], 0)
+    del source
+    gc.collect()
+    assert not copy.exists()
