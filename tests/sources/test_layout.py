@@ -74,9 +74,17 @@ def test_rows_near_the_header_and_in_one_column(content, count):
     assert len(read_both_ways(content)[1]) == count
 
 
-def test_evenly_spaced_numbers_could_be_names():
+@pytest.mark.parametrize(
+    "content",
+    [
+        "shop,10,20,30\nA,14,3,25\nB,9,31,12\nC,22,18,40\n",
+        "store,101,205,307\nm1,14,300,25\nm2,190,31,120\nm3,22,180,400\n",
+        "Ann,Lee,Oslo\nBob,Ray,Oslo\nCy,Poe,Oslo\n",
+    ],
+)
+def test_a_doubtful_first_line_stops_and_names_the_flag(content):
     with pytest.raises(SimauditError, match="--header or --no-header"):
-        opened("shop,10,20,30\nA,14,3,25\nB,9,31,12\nC,22,18,40\n")
+        opened(content)
 
 
 @pytest.mark.parametrize(

@@ -63,16 +63,22 @@ def test_old_spark_times_keep_their_years_and_digits(time):
     assert read_both_ways(Path("old.parquet"))[1] == [[time]]
 
 
-@pytest.mark.parametrize("short_rows", [0, 5_000])
-def test_repeated_long_text_is_measured_and_streamed_by_its_decoded_size(short_rows):
+@pytest.mark.parametrize(("short_rows", "is_category"), [(0, False), (5_000, False), (0, True)])
+def test_repeated_long_text_is_measured_and_streamed_by_its_decoded_size(short_rows, is_category):
     codes = pa.array([0] * short_rows + [1] * 4_000, pa.int32())
     text = pa.DictionaryArray.from_arrays(codes, ["a", "long" * 10_000])
-    pq.write_table(pa.table({"text": text}), "long.parquet", store_schema=False)
+    pq.write_table(pa.table({"text": text}), "long.parquet", store_schema=is_category)
     source = opened(Path("long.parquet"))
     assert 160e6 <= source.estimated_bytes < 200e6
-    sizes = [(batch.rows, batch.columns[0].nbytes) for batch in source.batches()]
+    sizes = [(batch.rows, batch.columns[0].cast(pa.string()).nbytes) for batch in source.batches()]
     assert sum(rows for rows, _ in sizes) == len(codes)
     assert max(size for _, size in sizes) < 60e6
+
+
+@pytest.mark.parametrize("encoding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY", "PLAIN"])
+def test_text_with_no_dictionary(encoding):
+    pq.write_table(pa.table({"a": ["x", "xy"]}), "text.parquet", use_dictionary=False, column_encoding=encoding)
+    assert read_both_ways(Path("text.parquet"))[1] == [["x"], ["xy"]]
 
 
 @pytest.mark.parametrize("seed", range(100))
@@ -88,6 +94,7 @@ def test_a_damaged_file_gives_a_result_or_names_the_cause(seed, cli):
         index=pd.RangeIndex(5, 45, name="key"),
     )
     content = bytearray(frame.to_parquet(compression=[None, "snappy"][seed % 2]))
+    assert opened(bytes(content)).read().rows == 40
     for at in random.integers(4, len(content) - 4, random.integers(1, 5)):
         content[at] = random.integers(256)
     run = cli("duplicates", written(bytes(content), "table.parquet"))

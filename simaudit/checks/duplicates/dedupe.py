@@ -92,8 +92,8 @@ def _as_stored(source: Source) -> tuple[pa.Table, Sequence[int]]:
     if isinstance(source, ParquetSource):
         require(
             not source.rounds_times,
-            f"{source.name} has INT96 times with both nanoseconds and years outside 1677 to 2262, which no type "
-            "of today's Parquet holds. Export it with times in microseconds.",
+            f"{source.name} has INT96 times that neither microseconds nor nanoseconds can all hold, so they "
+            "would change. Export it with its times in one of those units.",
         )
         return source.whole(), source.kept
     if isinstance(source, FrameSource):

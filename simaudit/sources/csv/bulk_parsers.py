@@ -16,12 +16,16 @@ from simaudit.sources.csv.text_file import TextFile
 
 _SCAN_BYTES = 2**20  # stays in cache for the several looks at it
 _TEXT = pd.ArrowDtype(pa.string())  # twice as quick as "str"
+_MOST_TEXT_COLUMNS = 200  # each costs pandas a fixed time, which Arrow does not need
 # Before 3.1, pandas reads on one core and can miss the nearest float, so Arrow does the job better.
 _PANDAS_IS_QUICK = "max_threads" in dir(pd.options.mode)
 
 
 def _count(block: bytes, sign: str) -> int:
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(sign)))
+    codes = np.frombuffer(block, np.uint8)
+    return sum(
+        int(np.count_nonzero(codes[at : at + _SCAN_BYTES] == ord(sign))) for at in range(0, len(codes), _SCAN_BYTES)
+    )
 
 
 def _count_lone_returns(block: bytes) -> int:
@@ -95,6 +99,8 @@ def parse_file(
     pandas pads short rows in silence. Counting the separators shows whether it did.
     """
     if not _PANDAS_IS_QUICK or file.encoding != "utf-8" or width < 2 or dialect.sep == " " or dialect.has_backslashes:
+        return None
+    if width - len(numbers) > _MOST_TEXT_COLUMNS:
         return None
     if any(line.count(b'"') % 2 or line.endswith(b"\r") for line in above):  # pandas would skip other lines
         return None

@@ -23,7 +23,7 @@ from simaudit.sources.layout.text_tables import with_places
 from simaudit.sources.options import ReadOptions
 from simaudit.sources.source import Batch
 
-BLOCK_BYTES = 2**23  # split among the cores at a time
+BLOCK_BYTES = 2**22  # split among the cores at a time
 _HEAD_BYTES = 2**20
 _FEWEST_HEAD_LINES = 12  # however long they are
 _LARGE_BYTES = 2**22  # below this, parsing numbers on the way saves no time worth their spelling
@@ -92,7 +92,7 @@ class DelimitedSource(LaidOutSource):
     def records(self) -> RecordReader:
         """All that follows `lines_above`, footers and blank lines too."""
         # Each block costs a step for every column, so it must hold many rows of a wide table.
-        block_bytes = BLOCK_BYTES * min(8, 1 + self.layout.width // 500)
+        block_bytes = BLOCK_BYTES * min(6, 1 + self.layout.width // 400)
         return RecordReader(self.file, self.dialect, block_bytes, self._lines_above)
 
     def text_tables(self) -> Iterator[pa.Table]:

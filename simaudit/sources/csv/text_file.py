@@ -1,14 +1,18 @@
 """A text file as blocks of whole lines."""
 
 import codecs
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from simaudit.errors import SimauditError, require
 from simaudit.remarks import Remarks
 from simaudit.sources.csv.encoding import guess_encoding, stated_encoding
 from simaudit.sources.limits import LONGEST_LINE
+
+_LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 
 
 class TextFile:
@@ -30,8 +34,8 @@ class TextFile:
                 self._encoding, remarks = guess_encoding(self.name, block)
                 self._on_guess(self._encoding, remarks)
             if skip_lines:
-                skipped = block.splitlines(keepends=True)[:skip_lines]
-                block, skip_lines = block[sum(map(len, skipped)) :], skip_lines - len(skipped)
+                ends = [found.end() for found in islice(_LINE.finditer(block), skip_lines)]
+                block, skip_lines = block[max(ends, default=0) :], skip_lines - len(ends)
             if block:
                 yield block
 

@@ -48,4 +48,8 @@ def fits_columns(row: Row, length: int, layout: Layout) -> bool:
 
 def _could_start(cell: str, above: str) -> bool:
     """Whether a last line with no line end may be a row like the one above, cut off in its first cell."""
-    return len(cell.split()) <= len(above.split()) and (shape(above) != "value" or cell[0].isdigit())
+    return (
+        cell.isprintable()
+        and len(cell.split()) <= len(above.split())
+        and (shape(above) != "value" or cell[0].isdigit())
+    )

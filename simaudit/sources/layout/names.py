@@ -31,15 +31,31 @@ def joined_names(headers: Sequence[Row]) -> Row:
 def is_header(name: str, row: Row, below: Sequence[Row], typed: frozenset[int], line: int) -> bool:
     words, values = count_shapes(row, typed)
     if not words and not values:
-        # Among words only: a name neither comes back in its own column nor is built like the codes there.
-        others = [other for other in below if other != row]
-        repeats = sum(any(other[at : at + 1] == [cell] for other in others) for at, cell in enumerate(row) if cell)
-        has_code = any(_is_like_codes(cell, _column(others, at)) for at, cell in enumerate(row))
-        return repeats <= filled(row) / 2 and not has_code and not all(shape(cell) == "value" for cell in row)
-    verdict = True if words >= values else _are_numbered_names(row, below, typed)
-    if verdict is None or (words and not verdict):
+        verdict = _are_names_among_words(row, [other for other in below if other != row])
+    elif words >= values:
+        verdict = True
+    elif (verdict := _are_numbered_names(row, below, typed)) is False and (words or _tops_codes(row, below)):
+        verdict = None
+    if verdict is None:
         raise SimauditError(f"{name}: line {line} could be a header or data. Pass --header or --no-header.")
     return verdict
+
+
+def _are_names_among_words(row: Row, below: Sequence[Row]) -> bool | None:
+    """A name neither comes back in its own column nor is built like the codes there. None if one of them does."""
+    repeats = [sum(other[at : at + 1] == [cell] for other in below) for at, cell in enumerate(row) if cell]
+    if sum(map(bool, repeats)) > filled(row) / 2 or all(shape(cell) == "value" for cell in row):
+        return False
+    if any(_is_like_codes(cell, _column(below, at)) for at, cell in enumerate(row)):
+        return False
+    return None if len(row) > 1 and max(repeats, default=0) > 1 else True
+
+
+def _tops_codes(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the row starts with a plain word, and all below it with codes: store, m1, m2, m3."""
+    codes = _column(below, 0)
+    are_codes = len(codes) > 2 and all(shape(code) == "word" and re.search(r"\d", code) for code in codes)
+    return are_codes and row[0].isalpha() and shape(row[0]) == "word"
 
 
 def _column(rows: Sequence[Row], at: int) -> list[str]:

@@ -92,7 +92,7 @@ def conformed(table: pa.Table, part: Part, schema: pa.Schema) -> pa.Table:
         if cells.type != field.type and cells.null_count == len(cells):
             cells = pa.chunked_array([pa.nulls(len(cells), field.type)])
         try:
-            columns.append(cells.cast(field.type))
+            columns.append(cells if cells.type == field.type else cells.cast(field.type))
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
             raise SimauditError(
                 f"{part.path}: column {field.name} does not fit the type {field.type} of the other files ({error}). "

@@ -19,6 +19,7 @@ INDEX_PREFIX = "__index_level_"  # pandas stores an unnamed index under such a n
 BATCH_BYTES = 2**25
 _PROBED_ROWS = 16  # of each row group; also the fewest that are worth a step
 _SHORT_TEXT = 64  # bytes a cell, up to which the longest value may stand for all
+_TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary(), pa.binary_view())
 _MOST_MEASURED = 2**30  # bytes, which is enough to know that a file must be streamed
 
 
@@ -31,12 +32,15 @@ class Part:
         self.metadata: pq.FileMetaData | None = None
         with self.opened() as file:
             self.metadata = file.metadata
-            self.rows = file.metadata.num_rows
             groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
             self.unpacked_bytes = sum(group.total_byte_size for group in groups)
             self._group_rows = [group.num_rows for group in groups]
-            self._leaves = [file.schema.column(at) for at in range(len(file.schema))]
+            self.rows = sum(self._group_rows)  # some writers leave the file's own count at 0
+            stored = file.schema
+            leaves = map(stored.column, range(len(stored)))
+            self._int96_columns = [leaf.path for leaf in leaves if leaf.physical_type == "INT96"]
             self._stored_schema = file.schema_arrow
+        self._of_any_size = [field.name for field in self._stored_schema if not pa.types.is_primitive(field.type)]
         self._index = _range_index(self._stored_schema, self.rows)
 
     @contextmanager
@@ -83,13 +87,14 @@ class Part:
             raise pa.ArrowInvalid(f"it has {found:,} rows where its footer says {self.rows:,}")
 
     def _completed(self, table: pa.Table, rows_before: int) -> pa.Table:
-        for column in table.columns:
-            if not pa.types.is_primitive(column.type):
-                column.validate(full=True)  # Arrow decodes text without checking that it is UTF-8
+        for name in self._of_any_size:
+            for at in table.schema.get_all_field_indices(name):
+                table.column(at).validate(full=True)  # Arrow decodes text without checking that it is UTF-8
         if self._index:
             name, labels = self._index
             labels = labels[rows_before : rows_before + table.num_rows]
             table = table.append_column(name, pa.array(np.arange(labels.start, labels.stop, labels.step)))
+            return table.replace_schema_metadata(self.schema().metadata)
         return table
 
     def is_empty(self, name: str) -> bool:
@@ -98,8 +103,8 @@ class Part:
 
     def int96_needs(self) -> set[str]:
         """The units that its times of Spark's old kind need: "ns" for their digits, "us" for years beyond 2262."""
-        names = [leaf.path for leaf in self._leaves if leaf.physical_type == "INT96"]
-        if not set(names) <= set(self._stored_schema.names):
+        names = self._int96_columns
+        if names and not set(names) <= set(self._stored_schema.names):
             return {"us"}  # nested ones are Spark's, which has no nanoseconds
         needs = set()
         for name in names:
@@ -112,8 +117,8 @@ class Part:
 
     def measure(self) -> int:
         """Its bytes once decoded. The stored size says little, as a repeated text is stored once."""
-        names = [field.name for field in self._stored_schema if not pa.types.is_primitive(field.type)]
-        row_bytes = self._longest_rows(names) if names else [0] * len(self._group_rows)
+        names = self._of_any_size
+        row_bytes = [self._longest_row(group) if names else 0 for group in range(len(self._group_rows))]
         self._step = max(_PROBED_ROWS, BATCH_BYTES // max([1, *row_bytes]))
         bound = sum(size * rows for size, rows in zip(row_bytes, self._group_rows, strict=True))
         if bound <= max(2 * self.unpacked_bytes, _SHORT_TEXT * len(names) * self.rows):
@@ -121,28 +126,36 @@ class Part:
         size = rows = 0
         with self.opened() as file:
             for batch in file.iter_batches(self._step, columns=names):
-                size, rows = size + batch.nbytes, rows + batch.num_rows
+                size, rows = size + decoded_size(batch), rows + batch.num_rows
                 if size > _MOST_MEASURED:
                     break
         return self.unpacked_bytes + size * self.rows // max(1, rows)
 
-    def _longest_rows(self, names: list[str]) -> list[int]:
-        """For each row group. Read as a dictionary, a column's first rows bring all the values that it repeats."""
-        assert self.metadata is not None
-        sizes = []
-        for number in range(len(self._group_rows)):
-            group = self.metadata.row_group(number)
-            coded = [
-                leaf.path
-                for at, leaf in enumerate(self._leaves)
-                if leaf.physical_type == "BYTE_ARRAY"
-                and leaf.path in names
-                and "DELTA" not in str(group.column(at).encodings)
-            ]
+    def _longest_row(self, group: int) -> int:
+        """Read as a dictionary, a column's first rows bring all the values that it repeats in the row group."""
+
+        def first_rows(coded: list[str] | None) -> pa.RecordBatch | None:
             with self.opened(read_dictionary=coded) as file:
-                first = next(file.iter_batches(_PROBED_ROWS, [number], names, use_threads=False), None)
-            sizes.append(sum(map(_longest_cell, first.columns)) if first else 0)
-        return sizes
+                return next(file.iter_batches(_PROBED_ROWS, [group], self._of_any_size, use_threads=False), None)
+
+        texts = [field.name for field in self._stored_schema if field.type in _TEXT_TYPES]
+        # Trying is safer than asking for the encodings: Arrow ends the process on a column's damaged metadata.
+        try:
+            first = first_rows(texts)
+        except OSError:  # a delta encoding has no dictionary
+            first = first_rows(None)
+        return sum(map(_longest_cell, first.columns)) if first else 0
+
+
+def decoded_size(table: pa.Table | pa.RecordBatch) -> int:
+    """In bytes, once each row has its own copy of the text that categories and views share."""
+    size = table.get_total_buffer_size()
+    for at, kind in enumerate(table.schema.types):
+        if isinstance(kind, pa.DictionaryType):
+            size += table.column(at).cast(kind.value_type).nbytes
+        elif pa.types.is_string_view(kind):
+            size += table.column(at).cast(pa.large_string()).nbytes
+    return size
 
 
 def _longest_cell(cells: pa.Array) -> int:

@@ -12,7 +12,7 @@ from simaudit.sources.frame import UNNAMED_INDEX, cells_of
 from simaudit.sources.limits import check_unpacked
 from simaudit.sources.options import ReadOptions
 from simaudit.sources.parquet.folder import common_schema, conformed, find_files, partition_keys
-from simaudit.sources.parquet.part import BATCH_BYTES, INDEX_PREFIX, Part
+from simaudit.sources.parquet.part import BATCH_BYTES, INDEX_PREFIX, Part, decoded_size
 from simaudit.sources.source import Batch, Source, rows_per_batch
 
 BASELINE_KEY = b"simaudit.baseline"
@@ -39,12 +39,13 @@ class ParquetSource(Source):
             described = (self.schema.pandas_metadata or {}).get("columns", ())
             periods = {column["field_name"] for column in described if "period[" in str(column.get("numpy_type"))}
             # Whole numbers in an unnamed index are row positions, not data.
+            names = self.schema.names
             self.kept = [
                 at
-                for at, field in enumerate(self.schema)
-                if not (field.name.startswith(INDEX_PREFIX) and pa.types.is_integer(field.type))
+                for at, name in enumerate(names)
+                if not (name.startswith(INDEX_PREFIX) and pa.types.is_integer(self.schema.field(at).type))
             ]
-            stored = [self.schema.field(at).name for at in self.kept]
+            stored = [names[at] for at in self.kept]
         self._periods = [at for at, name in enumerate(stored) if name in periods]
         self.set_names(UNNAMED_INDEX if name.startswith(INDEX_PREFIX) else name for name in stored)
         self.is_baseline = BASELINE_KEY in (self.schema.metadata or {})
@@ -73,9 +74,7 @@ class ParquetSource(Source):
             ) from None
 
     def _conformed(self, table: pa.Table, part: Part) -> pa.Table:
-        if self._is_folder:
-            return conformed(table, part, self.schema)
-        return table.replace_schema_metadata(self.schema.metadata)
+        return conformed(table, part, self.schema) if self._is_folder else table
 
     def whole(self) -> pa.Table:
         """Every column in its stored type, also those that are not `kept` as data."""
@@ -86,7 +85,7 @@ class ParquetSource(Source):
         return pa.concat_tables(tables) if len(tables) > 1 else tables[0]
 
     def _batch(self, table: pa.Table) -> Batch:
-        table = table.select(self.kept)
+        table = table.select(self.kept) if len(self.kept) < table.num_columns else table
         batch = Batch.of(table)
         for at in self._periods:  # pandas stores a period as a plain count
             with self._explained():
@@ -108,5 +107,5 @@ class ParquetSource(Source):
                         yield self._batch(pa.concat_tables(held))
                         held, rows, size = [], 0, 0
                     held.append(self._conformed(table, part))
-                    rows, size = rows + table.num_rows, size + table.get_total_buffer_size()
+                    rows, size = rows + table.num_rows, size + decoded_size(table)
         yield self._batch(pa.concat_tables(held) if held else self.schema.empty_table())
