@@ -54,6 +54,8 @@ def find_dialect(name: str, lines: Sequence[str], sep: str | None) -> Dialect:
 
 def _is_padded(head: str, sep: str) -> bool:
     """A space follows the separators of nearly every line, or stands before a quoted cell."""
+    if sep + " " not in head and ' "' not in head:
+        return False
     edge = re.escape(sep) + r"\r\n"
     bare = re.sub(rf'(?<![^{edge}])"(?:[^"]++|"")*+"', "x", head)
     if re.search(rf'(?<![^{edge}]) ++"[^"\r\n]*+"(?![^{edge}])', bare):

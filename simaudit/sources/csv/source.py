@@ -156,6 +156,8 @@ class DelimitedSource(LaidOutSource):
         def is_exact(at: int) -> bool:
             """A float that is infinite or huge was a code such as 50E0691, or has lost digits."""
             values = table.column(at).to_numpy()
+            if np.einsum("i,i", values, values) < float(EXACT_INTEGERS) ** 2:  # one quick pass, if none is missing
+                return True
             return max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) < EXACT_INTEGERS
 
         exact = {
