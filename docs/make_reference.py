@@ -22,11 +22,13 @@ def reference():
         "# Commands\n\nThis page is the output of `--help`. `make docs` writes it.\n",
         f"```text\n{_help()}```\n",
     ]
+    shared = ""
     for command in app.registered_commands:
-        own, shared = _help(command.name).split("\n" + first_shared)
+        own, _, rest = _help(command.name).rstrip().partition("\n" + first_shared)
+        shared = rest + "\n" if rest else shared
         own = own.removesuffix("\n\nOptions:")
         sections.append(f"## {command.name}\n\n```text\n{own}\n```\n")
-    sections.append(f"## Options of every command\n\n```text\n{first_shared}{shared}```\n")
+    sections.append(f"## Options of every command that reads a table\n\n```text\n{first_shared}{shared}```\n")
     return "\n".join(sections)
 
 

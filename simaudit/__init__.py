@@ -7,13 +7,18 @@ from simaudit.errors import SimauditError
 
 if TYPE_CHECKING:
     from simaudit.api.auditing import audit
+    from simaudit.api.baseline import save_baseline
     from simaudit.api.comparison import compare_methods
-    from simaudit.api.drift import detect_drift, save_baseline
+    from simaudit.api.drift import detect_drift
+    from simaudit.api.duplicates import find_duplicates
+    from simaudit.api.job import CommonOptions
     from simaudit.api.matrices import matrix
+    from simaudit.api.monitoring import accept, monitor
+    from simaudit.api.outliers import find_outliers
     from simaudit.api.pairs import metrics, pairwise
-    from simaudit.api.rows import find_duplicates, find_outliers
     from simaudit.api.similarity import dataset_similarity
     from simaudit.results import (
+        AcceptResult,
         AuditResult,
         BaselineResult,
         ClosePair,
@@ -31,6 +36,7 @@ if TYPE_CHECKING:
         MethodValue,
         MetricInfo,
         MetricsResult,
+        MonitorResult,
         NotRun,
         OddValue,
         Outlier,
@@ -43,15 +49,18 @@ if TYPE_CHECKING:
         Severity,
         SimilarityResult,
         TableLikeness,
+        Verdict,
     )
     from simaudit.similarity.measures.catalog import bregman
 
 __version__ = "0.1.0"
 __all__ = [
+    "AcceptResult",
     "AuditResult",
     "BaselineResult",
     "ClosePair",
     "ColumnSummary",
+    "CommonOptions",
     "ComparedValue",
     "ComparisonResult",
     "Difference",
@@ -65,6 +74,7 @@ __all__ = [
     "MethodValue",
     "MetricInfo",
     "MetricsResult",
+    "MonitorResult",
     "NotRun",
     "OddValue",
     "Outlier",
@@ -78,6 +88,8 @@ __all__ = [
     "SimauditError",
     "SimilarityResult",
     "TableLikeness",
+    "Verdict",
+    "accept",
     "audit",
     "bregman",
     "compare_methods",
@@ -87,23 +99,27 @@ __all__ = [
     "find_outliers",
     "matrix",
     "metrics",
+    "monitor",
     "pairwise",
     "save_baseline",
 ]
 
 # Imported on first use, so that `simaudit --help` never loads pandas. Any other name above is in `results`.
 _HOMES = {
+    "CommonOptions": "api.job",
+    "accept": "api.monitoring",
     "audit": "api.auditing",
     "bregman": "similarity.measures.catalog",
     "compare_methods": "api.comparison",
     "dataset_similarity": "api.similarity",
     "detect_drift": "api.drift",
-    "find_duplicates": "api.rows",
-    "find_outliers": "api.rows",
+    "find_duplicates": "api.duplicates",
+    "find_outliers": "api.outliers",
     "matrix": "api.matrices",
     "metrics": "api.pairs",
+    "monitor": "api.monitoring",
     "pairwise": "api.pairs",
-    "save_baseline": "api.drift",
+    "save_baseline": "api.baseline",
 }
 
 

@@ -1,41 +1,76 @@
-"""A table of typed columns."""
+"""The data model: a table of columns, each with its values, its spelling and its unreadable cells."""
 
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simaudit.cells.arrays import as_text, flags, whole
+from simaudit.cells.arrays import Cells, as_text, encoded, flags, stack_arrays
 from simaudit.cells.numbers import EXACT_INTEGERS
-from simaudit.cells.times import seconds_of
-from simaudit.wording import amount, counted, listing, quoted
-
-NUMBER, TEXT, ID, TIME, OTHER, EXCLUDED = "number", "text", "id", "time", "other", "excluded"
-EMPTY_REASON = "empty"
+from simaudit.cells.spelling import Spelling
+from simaudit.remarks import Remarks
+from simaudit.wording import amount, listing
 
 
-@dataclass
-class Remarks:
-    """What a report should say besides its result. Warnings are what `--quiet` prints and `--strict` fails on."""
+class Kind(StrEnum):
+    """How the checks treat a column. It follows from the column's type and role."""
 
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    NUMBER = "number"
+    TEXT = "text"
+    ID = "id"
+    TIME = "time"
+    OTHER = "other"
+    EXCLUDED = "excluded"
 
-    def note(self, message: str) -> None:
-        if message not in self.notes:
-            self.notes.append(message)
 
-    def warn(self, message: str) -> None:
-        if message not in self.warnings:
-            self.warnings.append(message)
+class CellType(StrEnum):
+    NUMBER = "number"
+    TEXT = "text"
+    TIME = "time"
+    OTHER = "other"
 
-    def __add__(self, other: "Remarks") -> "Remarks":
-        return Remarks([*dict.fromkeys(self.notes + other.notes)], [*dict.fromkeys(self.warnings + other.warnings)])
+
+class Role(StrEnum):
+    MEASURE = "measure"
+    CATEGORY = "category"
+    KEY = "key"
+    FREE_TEXT = "free text"
+    NONE = "none"
+
+
+@dataclass(frozen=True)
+class Meaning:
+    type: CellType
+    role: Role
+    reason: str = ""  # why similarity sets such a column aside
+    day_first: bool | None = None  # for dates such as 03/04/2025, where it is known
+    is_excluded: bool = False
+
+    @cached_property
+    def kind(self) -> Kind:
+        if self.is_excluded:
+            return Kind.EXCLUDED
+        if self.role is Role.MEASURE:
+            return Kind.TIME if self.type is CellType.TIME else Kind.NUMBER
+        return {Role.KEY: Kind.ID, Role.NONE: Kind.OTHER}.get(self.role, Kind.TEXT)
+
+    @classmethod
+    def excluded(cls, reason: str) -> Self:
+        return cls(CellType.OTHER, Role.NONE, reason, is_excluded=True)
+
+
+MEASURE = Meaning(CellType.NUMBER, Role.MEASURE)
+CATEGORY = Meaning(CellType.TEXT, Role.CATEGORY)
+MOMENT = Meaning(CellType.TIME, Role.MEASURE, "time")
+EMPTY = Meaning(CellType.OTHER, Role.NONE, "empty")
+# The reasons of keys. A code, such as a phone number, describes its row; the other two only name it.
+NAMED_ID, COUNTER, CODE = "id", "id (counts up by one)", "id (a code)"
+_ROWS_REMEMBERED = 5
 
 
 @dataclass
@@ -46,9 +81,9 @@ class Tally:
     rows: list[int] = field(default_factory=list)
     example: str = ""
 
-    def add(self, rows: Sequence[int] | np.ndarray, count: int | None = None, example: str = "") -> None:
-        self.count += len(rows) if count is None else count
-        self.rows += [int(row) for row in rows[: 5 - len(self.rows)]]
+    def add(self, rows: Sequence[int] | np.ndarray, example: str = "") -> None:
+        self.count += len(rows)
+        self.rows += [int(row) for row in rows[: _ROWS_REMEMBERED - len(self.rows)]]
         self.example = self.example or example
 
     def where(self) -> str:
@@ -68,60 +103,80 @@ class Extent(NamedTuple):
         return cls(float(np.fmin.reduce(values, initial=np.inf)), float(np.fmax.reduce(values, initial=-np.inf)), False)
 
 
+class Times(NamedTuple):
+    """Seconds since 1970. NaN for a missing time, a time of day alone, or a date whose day and month are in doubt."""
+
+    universal: np.ndarray
+    local: np.ndarray  # on the clock of the zone that each time is written in
+
+
 @dataclass(eq=False)
 class Column:
     """A number column's cells are float64 with NaN for missing; the others' are an Arrow array with nulls."""
 
     name: str
-    kind: str
+    meaning: Meaning
     cells: Any
-    reason: str = ""  # why a column of this kind is set aside
-    verbatim: pa.Array | None = None  # the cells as given, where reading them made different ones equal
-    unreadable: Tally = field(default_factory=Tally)
-    decimal: str | None = None
+    spelling: Spelling | None = None  # None where the source is typed
+    verbatim: Cells | None = None  # the cells as given, where reading may have made different ones equal
+    is_verbatim: np.ndarray | None = None  # of a number column: the rows that only `verbatim` tells apart
+    is_unreadable: np.ndarray | None = None  # such cells count as missing
+    times: Times | None = None
 
     @classmethod
-    def blank(cls, name: str, rows: int, reason: str = EMPTY_REASON) -> "Column":
-        return cls(name, OTHER, pa.nulls(rows), reason)
+    def blank(cls, name: str, rows: int, meaning: Meaning = EMPTY) -> "Column":
+        return cls(name, meaning, pa.nulls(rows))
 
     def __len__(self) -> int:
         return len(self.cells)
 
     @property
+    def kind(self) -> Kind:
+        return self.meaning.kind
+
+    @property
     def is_empty(self) -> bool:
-        return self.reason == EMPTY_REASON
+        return self.meaning == EMPTY
 
     @cached_property
     def missing(self) -> np.ndarray:
-        return np.isnan(self.cells) if self.kind == NUMBER else flags(self.cells.is_null())
+        return np.isnan(self.cells) if self.kind is Kind.NUMBER else flags(self.cells.is_null())
 
     @cached_property
     def extent(self) -> Extent:
         return Extent.of(self.cells)
 
     @cached_property
-    def categories(self) -> tuple[np.ndarray, pa.Array]:
+    def categories(self) -> tuple[np.ndarray, Cells]:
         """Each row's code (-1 for missing) and the text of each code."""
-        coded = pc.dictionary_encode(whole(self.cells))
-        return np.asarray(pc.fill_null(coded.indices, -1)), coded.dictionary
-
-    @cached_property
-    def seconds(self) -> np.ndarray:
-        return seconds_of(self.name, self.cells)
+        return encoded(self.cells)
 
     @property
-    def long_integers(self) -> pa.Array | None:
+    def seconds(self) -> np.ndarray:
+        return np.full(len(self), np.nan) if self.times is None else self.times.universal
+
+    @property
+    def long_integers(self) -> Cells | None:
         """The cells as integers, where float64 cannot tell them all apart."""
         return self.verbatim if self.verbatim is not None and pa.types.is_integer(self.verbatim.type) else None
 
+    def tally_unreadable(self, tally: Tally, rows_before: int = 0) -> Tally:
+        if self.is_unreadable is not None and len(rows := np.flatnonzero(self.is_unreadable)):
+            tally.add(rows + rows_before + 1, str(self.as_given(int(rows[0]))))
+        return tally
+
     def take(self, rows: np.ndarray) -> "Column":
-        verbatim = None if self.verbatim is None else self.verbatim.take(rows)
-        return replace(self, cells=self.cells.take(rows), verbatim=verbatim)
+        def taken(part: Any) -> Any:
+            return None if part is None else part.take(rows)
+
+        times = self.times and Times(*map(taken, self.times))
+        parts = self.cells, self.spelling, self.verbatim, self.is_verbatim, self.is_unreadable
+        return Column(self.name, self.meaning, *map(taken, parts), times=times)  # type: ignore[misc]
 
     def as_given(self, row: int) -> float | int | str | None:
         """Like `value`, but with a text's outer spaces, or the word that could not be read as a number."""
-        if self.verbatim is not None and (self.kind != NUMBER or self.missing[row]):
-            return Column(self.name, TEXT, self.verbatim[row : row + 1]).value(0)
+        if self.verbatim is not None and (self.is_verbatim is None or self.is_verbatim[row]):
+            return Column(self.name, CATEGORY, self.verbatim[row : row + 1]).value(0)
         return self.value(row)
 
     def value(self, row: int) -> float | int | str | None:
@@ -130,9 +185,9 @@ class Column:
             return self.long_integers[row].as_py()
         if self.missing[row]:
             return None
-        if self.kind == NUMBER:
+        if self.kind is Kind.NUMBER:
             cell = self.cells[row].item()
-        elif self.kind == OTHER or pa.types.is_temporal(self.cells.type):
+        elif self.kind is Kind.OTHER or pa.types.is_temporal(self.cells.type):
             cell = as_text(self.cells[row : row + 1])[0].as_py()
         else:
             cell = self.cells[row].as_py()
@@ -141,52 +196,30 @@ class Column:
         return cell if isinstance(cell, int | str) else str(cell)
 
 
-def composed(cells: pa.Array) -> pa.Array:
-    """Text with accents in one canonical form, so that words that look alike are equal."""
-    if pc.all(pc.string_is_ascii(cells)).as_py() is not False:
-        return cells
-    coded = pc.dictionary_encode(whole(cells))
-    labels = [unicodedata.normalize("NFC", label) for label in coded.dictionary.to_pylist()]
-    return pa.array(labels, cells.type).take(coded.indices)
-
-
-def stack_arrays(arrays: Sequence[pa.Array]) -> pa.Array:
-    """Join arrays end to end: as numbers if all read as such, else as text, where their types differ."""
-    types = {array.type for array in arrays if array.null_count < len(array)} or {pa.null()}
-    shared = types.pop() if len(types) == 1 else pa.large_string()
-    return pa.concat_arrays(
-        [
-            pa.nulls(len(array), shared)
-            if array.null_count == len(array)
-            else whole(array if array.type == shared else as_text(array))
-            for array in arrays
-        ]
-    )
-
-
 def stack_columns(parts: Sequence[Column]) -> Column:
-    """The same column from several tables, end to end. An empty part takes the kind of the others."""
-    model = next((part for part in parts if not part.is_empty), parts[0])
-    if model.kind != NUMBER:
-        return Column(parts[0].name, model.kind, stack_arrays([part.cells for part in parts]), model.reason)
-    cells = np.concatenate([part.cells if part.kind == NUMBER else np.full(len(part), np.nan) for part in parts])
-    integers = [part.long_integers for part in parts]
-    verbatim = None
-    if all(part is not None for part in integers) and len({part.type for part in integers if part is not None}) == 1:
-        verbatim = stack_arrays(integers)
-    return Column(parts[0].name, NUMBER, cells, verbatim=verbatim)
+    """The values of one column of several tables, end to end. An empty part takes the kind of the others."""
+    name, meaning = parts[0].name, next((part for part in parts if not part.is_empty), parts[0]).meaning
+    if meaning.kind is not Kind.NUMBER:
+        seconds = np.concatenate([part.seconds for part in parts]) if meaning.kind is Kind.TIME else None
+        times = None if seconds is None else Times(seconds, seconds)
+        return Column(name, meaning, stack_arrays([part.cells for part in parts]), times=times)
+    cells = np.concatenate([part.cells if part.kind is Kind.NUMBER else np.full(len(part), np.nan) for part in parts])
+    integers = [part.long_integers for part in parts if part.long_integers is not None]
+    are_all_long = len(integers) == len(parts) and len({part.type for part in integers}) == 1
+    return Column(name, meaning, cells, verbatim=stack_arrays(integers) if are_all_long else None)
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Table:
     name: str
     rows: int
-    columns: list[Column]
+    columns: Sequence[Column]
+    key: Sequence[Column] = ()  # chosen with --id
+    reading: Mapping[str, str] = field(default_factory=dict)  # what was settled about the file's format
     remarks: Remarks = field(default_factory=Remarks)
-    label_column: Column | None = None  # chosen with --id
-    reading: dict[str, str] = field(default_factory=dict)  # what was settled about the file's format
+    location: str = ""  # the absolute path, for a file
 
-    def of_kind(self, *kinds: str) -> list[Column]:
+    def of_kind(self, *kinds: Kind) -> list[Column]:
         return [column for column in self.columns if column.kind in kinds]
 
     @cached_property
@@ -195,38 +228,36 @@ class Table:
 
     @cached_property
     def labels(self) -> Column | None:
-        """The column that names the rows: the chosen one, or else the first id with no repeats."""
-        if self.label_column is not None:
-            return self.label_column
-        return next((c for c in self.of_kind(ID) if pc.count_distinct(c.cells).as_py() == self.rows), None)
+        """What names the rows: the chosen key, or else the first id with no repeats."""
+        if len(self.key) > 1:
+            parts = [as_text(column.cells) for column in self.key]
+            comma = pa.scalar(",", pa.large_string())
+            joined = pc.binary_join_element_wise(*parts, comma, null_handling="replace")
+            return Column(",".join(column.name for column in self.key), self.key[0].meaning, joined)
+        ids = (column for column in self.of_kind(Kind.ID) if column.meaning.reason != CODE)
+        unique = (column for column in ids if pc.count_distinct(column.cells).as_py() == self.rows)
+        return self.key[0] if self.key else next(unique, None)
 
     def label(self, row: int) -> str | None:
         value = None if self.labels is None else self.labels.value(row)
         return None if value is None else str(value)
 
     def take(self, rows: np.ndarray) -> "Table":
-        label = None if self.label_column is None else self.label_column.take(rows)
-        return replace(self, rows=len(rows), columns=[column.take(rows) for column in self.columns], label_column=label)
+        columns, key = ([column.take(rows) for column in part] for part in (self.columns, self.key))
+        return replace(self, rows=len(rows), columns=columns, key=key)
 
 
 def stack_tables(tables: Sequence[Table]) -> Table:
-    """Tables with the same columns, end to end."""
+    """One table, or two with the same columns end to end."""
     if len(tables) == 1:
         return tables[0]
     first, second = tables
     columns = [stack_columns(pair) for pair in zip(first.columns, second.columns, strict=True)]
     name, remarks = f"{first.name} and {second.name}", first.remarks + second.remarks
-    return Table(name, first.rows + second.rows, columns, remarks, reading=first.reading)
+    return Table(name, first.rows + second.rows, columns, reading=first.reading, remarks=remarks)
 
 
 def shown(value: object) -> str:
     if value is None:
         return "missing"
     return amount(value, 8) if isinstance(value, float) else str(value)
-
-
-def unreadable_warning(table: str, column: str, tally: Tally) -> str:
-    return (
-        f"{table}: column {column} has {counted(tally.count, 'unreadable cell')}, such as {quoted(tally.example)} "
-        f"({tally.where()}), counted as missing."
-    )

@@ -38,3 +38,20 @@ def shortened(text: object, most: int = 40) -> str:
 
 def quoted(text: object) -> str:
     return f"'{shortened(text)}'"
+
+
+def name_key(name: object) -> str:
+    """Column names match regardless of case and outer spaces."""
+    return str(name).strip().casefold()
+
+
+def factor(ratio: float) -> str:
+    rounded = float(f"{ratio:.2g}")
+    return f"×{amount(rounded, 2)}" if abs(rounded) >= 0.2 or not rounded else f"÷{amount(1 / rounded, 2)}"
+
+
+def duration(seconds: float) -> str:
+    units = (("year", 31_557_600), ("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
+    unit, length = next((pair for pair in units if abs(seconds) >= pair[1]), units[-1])
+    count = round(seconds / length, 1)
+    return f"{count:,g} {unit}{'' if abs(count) == 1 else 's'}"

@@ -13,7 +13,8 @@ from pathlib import Path
 import pytest
 from conftest import ROOT, SAMPLES
 
-from simaudit.settings import FLOORS, Settings
+from simaudit.checks.registry import FLOORS
+from simaudit.settings import load_settings
 from simaudit.similarity.measures.catalog import MEASURES
 
 
@@ -69,7 +70,7 @@ def test_the_recipes_gate(line, today, code):
 
 def test_the_settings_example_is_valid_and_the_floors_are_current():
     (example,) = blocks("docs/drift.md", "toml")
-    assert Settings(**tomllib.loads(example)).own("distribution", ["price"]) == 0.1
+    assert load_settings(tomllib.loads(example)).own("distribution", ["price"]) == 0.1
     assert all(re.search(rf"`{name}`(?: floor,)? {floor}", page("docs/drift.md")) for name, floor in FLOORS.items())
 
 

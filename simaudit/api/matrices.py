@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pyarrow as pa
 
-from simaudit.api.common import Preparation, input_of, job, said
-from simaudit.columns.loading import load, load_pair
+from simaudit.api.job import CommonOptions, input_of, start_job
+from simaudit.api.preparation import Preparation
+from simaudit.columns.loading import load
+from simaudit.columns.pairing import load_pair
 from simaudit.errors import require, require_choice
 from simaudit.results import ClosePair, MatrixResult
 from simaudit.runtime import require_memory
@@ -43,13 +45,14 @@ def matrix(
     text: bool = False,
     p: float = 3.0,
     most_cells: int | None = None,
-    **keywords: Any,
+    **keywords: Unpack[CommonOptions],
 ) -> MatrixResult:
     """Every pair of rows or columns: as an array, as the `top` closest pairs, or streamed to `output`.
 
     An array of more than `most_cells` values is refused before it is computed.
     """
-    with job(keywords) as options:
+    with start_job(keywords) as job:
+        options = job.options
         measures = resolve(metric, default=["cot2"])
         require(len(measures) == 1, "matrix takes one --metric. Run it once for each.")
         require_choice("--axis", axis, ("rows", "columns"))
@@ -64,7 +67,7 @@ def matrix(
 
         tables = [load(data, options)] if other is None else load_pair(data, other, options)
         table = preparation.with_chosen(stack_tables(tables), options)
-        numeric, described = preparation.numeric(table)
+        numeric, described, remarks = preparation.numeric(table)
         positions = np.arange(len(numeric)) if numeric.positions is None else numeric.positions
         split, second = int(np.searchsorted(positions, tables[0].rows)), None
         if axis == "columns":
@@ -77,7 +80,7 @@ def matrix(
             for part, labels in zip(tables, (down, across), strict=True):
                 preparation.require_rows(part.name, len(labels), 1)
             second = input_of(tables[1], [tables[1].by_name[name] for name in numeric.names], len(across))
-            described = replace(described, name=tables[0].name, rows=split)
+            described = replace(described, name=tables[0].name, rows=split, location=tables[0].location)
 
         shape = len(down), len(across)
         if path and not top:
@@ -111,7 +114,7 @@ def matrix(
             column_labels=across,
             output=None if path is None else str(path),
             **found,
-            **said(table.remarks),
+            **job.fields_of(remarks),
         )
 
 

@@ -3,22 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pyarrow as pa
 
-from simaudit.api.common import Preparation, job, said
+from simaudit.api.job import CommonOptions, Job, start_job
+from simaudit.api.preparation import Preparation
 from simaudit.cells.hashing import fingerprints
 from simaudit.columns.loading import load
 from simaudit.errors import SimauditError, require
+from simaudit.remarks import Remarks, note
 from simaudit.results import Difference, MetricInfo, MetricsResult, PairValue, PairwiseResult, Recommendation
 from simaudit.similarity.engine.tiles import Space
 from simaudit.similarity.measures.advice import recommend
 from simaudit.similarity.measures.catalog import ANY, MEASURES, MODERATE, UNIT, Metrics, resolve
 from simaudit.similarity.numeric import Numeric
 from simaudit.sources.opening import Data
-from simaudit.table import TEXT, Extent, Remarks, Table
+from simaudit.table import Extent, Kind, Table
 from simaudit.wording import amount, counted
 
 Vector = str | Sequence[float] | np.ndarray
@@ -37,21 +39,22 @@ def pairwise(
     missing: str = "median",
     text: bool = False,
     p: float = 3.0,
-    **keywords: Any,
+    **keywords: Unpack[CommonOptions],
 ) -> PairwiseResult:
     """How alike two rows of `data` are (by number from 1, or by label), or two vectors `a` and `b`."""
-    with job(keywords) as options:
+    with start_job(keywords) as job:
+        options = job.options
         preparation = Preparation(resolve(metric, text=text), scale, missing, text, p)
         usage = "Give a table and two rows, as in 'pairwise data.csv 1 2', or two vectors with --a and --b."
         if data is None:
             if a is None or b is None:
                 raise SimauditError(usage)
-            return _of_vectors(_vector("--a", a), _vector("--b", b), preparation)
+            return _of_vectors(_vector("--a", a), _vector("--b", b), preparation, job)
         if first is None or second is None or a is not None or b is not None:
             raise SimauditError(usage)
         table = preparation.load(data, options)
         positions = [_position(table, row) for row in (first, second)]
-        numeric, described = preparation.numeric(table, fewest_rows=1)
+        numeric, described, remarks = preparation.numeric(table, fewest_rows=1)
         pair = np.array([_among_kept(numeric, position) for position in positions])
         values = [_value(preparation.space(numeric, measure), pair) for measure in preparation.measures]
         shown_scale = scale if any(measure.scaled for measure in preparation.measures) else "none"
@@ -66,7 +69,7 @@ def pairwise(
                 Difference(name, table.by_name[name].value(positions[0]), table.by_name[name].value(positions[1]), gap)
                 for name, gap, _ in _largest(numeric.names, gaps)
             ),
-            **said(table.remarks),
+            **job.fields_of(remarks),
         )
 
 
@@ -115,7 +118,7 @@ def _vector(flag: str, given: Vector) -> np.ndarray:
     return vector
 
 
-def _of_vectors(a: np.ndarray, b: np.ndarray, preparation: Preparation) -> PairwiseResult:
+def _of_vectors(a: np.ndarray, b: np.ndarray, preparation: Preparation, job: Job) -> PairwiseResult:
     require(len(a) == len(b), f"--a has {counted(len(a), 'value')} and --b has {len(b)}. Give as many in each.")
     names, columns = [str(at + 1) for at in range(len(a))], list(np.column_stack((a, b)))
     low, high = float(min(0, a.min(), b.min())), float(max(0, a.max(), b.max()))
@@ -127,33 +130,34 @@ def _of_vectors(a: np.ndarray, b: np.ndarray, preparation: Preparation) -> Pairw
         )
         shares_range = measure.domain is UNIT and (low < 0 or high > 1)
         if shares_range:
-            remarks.note(f"For cot1 and cot2, both vectors were scaled from {amount(low)}…{amount(high)} to 0…1.")
+            remarks += note(f"For cot1 and cot2, both vectors were scaled from {amount(low)}…{amount(high)} to 0…1.")
         space = replace(preparation, scale="minmax" if shares_range else "none").space(numeric, measure)
         values.append(_value(space, np.arange(2)))
     with np.errstate(over="ignore"):
         gaps = np.abs(a - b)
     differences = tuple(Difference(name, float(a[at]), float(b[at]), gap) for name, gap, at in _largest(names, gaps))
     return PairwiseResult(
-        input=None, rows=(), labels=(), results=tuple(values), differences=differences, **said(remarks)
+        input=None, rows=(), labels=(), results=tuple(values), differences=differences, **job.fields_of(remarks)
     )
 
 
-def metrics(data: Data | None = None, **keywords: Any) -> MetricsResult:
+def metrics(data: Data | None = None, **keywords: Unpack[CommonOptions]) -> MetricsResult:
     """List the measures and, given a table, say which suit it."""
     listed = tuple(
         MetricInfo(m.name, m.formula, m.range, m.direction, "" if m.domain in (ANY, MODERATE) else m.domain.wanted)
         for m in MEASURES.values()
     )
-    with job(keywords) as options:
+    with start_job(keywords) as job:
+        options = job.options
         if data is None:
             return MetricsResult(input=None, metrics=listed, recommended=())
         table = load(data, options)
-        only_text = bool(table.of_kind(TEXT)) and not table.of_kind("number")
-        numeric, described = Preparation(resolve("cot2"), text=only_text).numeric(table)
+        only_text = bool(table.of_kind(Kind.TEXT)) and not table.of_kind(Kind.NUMBER)
+        numeric, described, remarks = Preparation(resolve("cot2"), text=only_text, takes_scale=False).numeric(table)
         if only_text:
             advice = {"cot2": "only text columns: pass --text, and rows are alike where their text is equal"}
         else:
             step = max(1, len(numeric) // 20_000)
-            advice = recommend(np.stack([cells[::step] for cells in numeric.columns]), bool(table.of_kind(TEXT)))
+            advice = recommend(np.stack([cells[::step] for cells in numeric.columns]), bool(table.of_kind(Kind.TEXT)))
         recommended = tuple(Recommendation(*item) for item in advice.items())
-        return MetricsResult(input=described, metrics=listed, recommended=recommended, **said(table.remarks))
+        return MetricsResult(input=described, metrics=listed, recommended=recommended, **job.fields_of(remarks))

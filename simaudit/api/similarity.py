@@ -3,14 +3,16 @@
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pyarrow as pa
 
-from simaudit.api.common import Preparation, job, said
-from simaudit.columns.loading import check_names, is_large, mutable_remarks
+from simaudit.api.job import CommonOptions, start_job
+from simaudit.api.preparation import Preparation
+from simaudit.columns.loading import check_names, is_large
 from simaudit.errors import require, require_choice
+from simaudit.remarks import Remarks, note, warning
 from simaudit.results import (
     FAIL,
     Finding,
@@ -29,7 +31,7 @@ from simaudit.similarity.streaming import NumericStream
 from simaudit.sources.opening import Data, open_source
 from simaudit.sources.options import ReadOptions
 from simaudit.sources.source import Source
-from simaudit.table import TEXT, Remarks, Table
+from simaudit.table import Table
 from simaudit.writers.files import Destination, check_destination
 from simaudit.writers.tabular import TABLE_SUFFIXES, write_table
 
@@ -55,13 +57,14 @@ def dataset_similarity(
     learning_rate: float = 0.01,
     goal: float = 1e-4,
     epochs: int = 500,
-    **keywords: Any,
+    **keywords: Unpack[CommonOptions],
 ) -> SimilarityResult:
     """The mean, over all pairs of different rows, of each metric.
 
     `scores` is a file for each row's score, or True to make sure that the results carry them.
     """
-    with job(keywords, seed) as options:
+    with start_job(keywords, seed) as job:
+        options = job.options
         preparation = Preparation(resolve(metric, text=text), scale, missing, text, p)
         methods = Methods(
             seed, tolerance, BpOptions(bp_input, train_share, Training(hidden, learning_rate, goal, epochs))
@@ -74,27 +77,25 @@ def dataset_similarity(
         )
         path = None if scores is None or isinstance(scores, bool) else check_destination(scores, TABLE_SUFFIXES, [data])
         source = open_source(data, options)
-        remarks = mutable_remarks(source)
         if not scores and not scheduler and is_large(source) and _can_stream(preparation, method):
-            values, described = _streamed(source, options, preparation, method, methods)
+            values, described, remarks = _streamed(source, options, preparation, method, methods)
         else:
             with _cluster(scheduler) as runner:
                 table = preparation.load(source, options)
-                numeric, described = preparation.numeric(table)
+                numeric, described, remarks = preparation.numeric(table)
                 spaces = [preparation.space(numeric, measure) for measure in preparation.measures]
-                values = [
-                    methods.run(s, "traverse" if runner else method, remarks, bool(scores), runner) for s in spaces
-                ]
+                runs = [methods.run(space, "traverse" if runner else method, bool(scores), runner) for space in spaces]
+            values, remarks = [value for value, _ in runs], sum((said for _, said in runs), remarks)
             if path:
                 _write_scores(path, table, numeric, values)
-        findings = _out_of_bounds(values[0], min, max, remarks)
+        findings, of_bounds = _out_of_bounds(values[0], min, max)
         return SimilarityResult(
             passed=not findings,
             findings=findings,
             checks=() if min is None and max is None else ("similarity",),
             input=described,
             results=tuple(values),
-            **said(remarks),
+            **job.fields_of(remarks + of_bounds),
         )
 
 
@@ -115,26 +116,29 @@ def _check_bounds(lowest: float | None, highest: float | None, metrics: int) -> 
 
 
 def _out_of_bounds(
-    found: MethodValue, lowest: float | None, highest: float | None, remarks: Remarks
-) -> tuple[Finding, ...]:
-    findings = []
+    found: MethodValue, lowest: float | None, highest: float | None
+) -> tuple[tuple[Finding, ...], Remarks]:
+    findings, remarks = [], Remarks()
     for bound, sign, side in ((lowest, -1, "below the minimum"), (highest, 1, "above the maximum")):
         if bound is None:
             continue
         if sign * (found.value - bound) > 0:
             message = f"{found.metric} is {found.value:.6g}, {side} of {bound:g}."
-            findings.append(Finding("similarity", FAIL, (), abs(found.value - bound), None, message))
+            findings.append(
+                Finding("similarity", FAIL, (), abs(found.value - bound), None, message, None, bound, found.value)
+            )
         if found.interval and found.interval[0] < bound < found.interval[1]:
-            remarks.warn(
+            remarks += warning(
                 f"The bound {bound:g} lies inside the sampling interval. Lower --tolerance for a firm verdict."
             )
-    return tuple(findings)
+    return tuple(findings), remarks
 
 
 def _write_scores(path: Path, table: Table, numeric: Numeric, values: list[MethodValue]) -> None:
     rows = numeric.row_numbers(np.arange(len(numeric)))
     labels = {} if table.labels is None else {"label": table.labels.cells.take(rows - 1)}
-    write_table(path, [pa.table({"row": rows, **labels, **{value.metric: value.scores for value in values}})])
+    columns: dict[str, Any] = {"row": rows, **labels, **{value.metric: value.scores for value in values}}
+    write_table(path, [pa.table(columns)])
 
 
 def _can_stream(preparation: Preparation, method: str) -> bool:
@@ -147,20 +151,23 @@ def _can_stream(preparation: Preparation, method: str) -> bool:
 
 def _streamed(
     source: Source, options: ReadOptions, preparation: Preparation, method: str, methods: Methods
-) -> tuple[list[MethodValue], Input]:
+) -> tuple[list[MethodValue], Input, Remarks]:
     check_names(options, source.names)
     stream = NumericStream(source, options, preparation.missing, preparation.text, methods.seed)
-    preparation.refuse_chosen_text(options, [name for name, kind in stream.kinds.items() if kind == TEXT])
+    preparation.refuse_chosen_text(options, stream.texts)
     preparation.require_rows(source.name, stream.rows)
-    drawn, remarks, values = stream.sample(), mutable_remarks(source), []
-    preparation.note_dominant_columns(drawn, remarks)
+    drawn, runs = stream.sample(), []
+    remarks = stream.remarks + preparation.column_notes(drawn)
     for measure in preparation.measures:
         preparation.space(stream.extremes(), measure)  # checks the domain on all rows' ranges
         if measure is MEASURES["cos"] and method != "sample":
             parts = (part.scaled(preparation.scale) for part in stream.parts())
-            values.append(timed(measure, "traverse", partial(streamed_cos, parts), remarks))
+            runs.append(timed(measure, "traverse", partial(streamed_cos, parts)))
             continue
         run = partial(sample, preparation.space(drawn, measure), methods.seed, methods.tolerance, stream.rows)
-        values.append(timed(measure, "sample", run, remarks))
-        remarks.note(f"Streamed the file: ranges come from every row, and pairs from a sample of {len(drawn):,} rows.")
-    return values, Input(source.name, stream.rows, tuple(drawn.names), stream.skipped, source.reading)
+        runs.append(timed(measure, "sample", run))
+        remarks += note(
+            f"Streamed the file: ranges come from every row, and pairs from a sample of {len(drawn):,} rows."
+        )
+    described = Input(source.name, stream.rows, tuple(drawn.names), stream.skipped, source.reading, stream.location)
+    return [value for value, _ in runs], described, sum((said for _, said in runs), remarks)

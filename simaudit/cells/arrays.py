@@ -1,30 +1,36 @@
 """Small steps on Arrow arrays."""
 
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+# Cells come in any Arrow type, whole or in chunks, and which is known only at run time.
+Cells: TypeAlias = Any
 
-def among(cells: pa.Array, words: tuple[str, ...]) -> pa.Array:
+
+def among(cells: Cells, words: tuple[str, ...]) -> Cells:
     return pc.is_in(cells, value_set=pa.array(words, cells.type))
 
 
-def blanked(cells: pa.Array, mask: pa.Array) -> pa.Array:
+def blanked(cells: Cells, mask: Cells) -> Cells:
     return pc.if_else(mask, pa.scalar(None, cells.type), cells) if pc.any(mask).as_py() else cells
 
 
-def flags(mask: pa.Array) -> np.ndarray:
-    return np.asarray(pc.fill_null(mask, False))
+def flags(mask: Cells) -> np.ndarray:
+    return np.asarray(mask.fill_null(False))
 
 
-def floats(cells: pa.Array) -> np.ndarray:
+def floats(cells: Cells) -> np.ndarray:
     """A typed column as float64, with NaN for null."""
     if pa.types.is_decimal(cells.type):  # Arrow's direct cast can miss the nearest float, which a CSV would give
         cells = cells.cast(pa.string())
     return np.asarray(cells if cells.type == pa.float64() else cells.cast(pa.float64(), safe=False))
 
 
-def as_text(cells: pa.Array) -> pa.Array:
+def as_text(cells: Cells) -> Cells:
     """Cells of any type, spelled so that different ones stay different."""
     held = cells.type
     if not (pa.types.is_nested(held) or "binary" in str(held) or isinstance(held, pa.BaseExtensionType)):
@@ -42,7 +48,47 @@ def as_text(cells: pa.Array) -> pa.Array:
     )
 
 
-def whole(cells: pa.Array) -> pa.Array:
+def whole(cells: Cells) -> Cells:
     if not isinstance(cells, pa.ChunkedArray):
         return cells
     return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+
+
+def equal_to(cells: Cells, text: str) -> np.ndarray:
+    return flags(pc.equal(cells, pa.scalar(text, cells.type)))
+
+
+def matching(cells: Cells, pattern: str) -> np.ndarray:
+    # Compiling a pattern costs more than matching a few hundred cells.
+    return flags(pc.match_substring_regex(cells, pattern)) if len(cells) else np.zeros(0, bool)
+
+
+def encoded(cells: Cells) -> tuple[np.ndarray, Cells]:
+    """Each cell's code (-1 for null), and the distinct cells that the codes stand for."""
+    coded: Cells = pc.dictionary_encode(whole(cells))
+    return np.asarray(coded.indices.fill_null(-1)), coded.dictionary
+
+
+def count_codes(codes: np.ndarray, size: int) -> np.ndarray:
+    return np.bincount(codes + 1, minlength=size + 1)[1:]
+
+
+def text_bytes(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+    """A text array's UTF-8 bytes, and where each cell starts in them. The last position is the end."""
+    _, offsets, data = cells.buffers()
+    width = np.int64 if pa.types.is_large_string(cells.type) else np.int32
+    starts = np.frombuffer(offsets, width, len(cells) + 1, cells.offset * width().itemsize)
+    return np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]], starts - starts[0]
+
+
+def stack_arrays(arrays: Sequence[Cells]) -> Cells:
+    """Join arrays end to end, as text where their types differ."""
+    types = {array.type for array in arrays if array.null_count < len(array)} or {pa.null()}
+    shared = types.pop() if len(types) == 1 else pa.large_string()
+
+    def converted(array: Cells) -> Cells:
+        if array.null_count == len(array):
+            return pa.nulls(len(array), shared)
+        return whole(array if array.type == shared else as_text(array))
+
+    return pa.concat_arrays([converted(array) for array in arrays])

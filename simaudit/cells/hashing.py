@@ -7,11 +7,10 @@ from hashlib import blake2b
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from simaudit.cells.arrays import as_text, flags, whole
+from simaudit.cells.arrays import as_text, encoded, flags, matching
 from simaudit.runtime import each
-from simaudit.sources.options import name_key
+from simaudit.wording import name_key
 
 _ROWS_PER_STEP = 50_000
 
@@ -29,7 +28,7 @@ MISSING_FINGERPRINT = np.array(np.nan).view(np.uint64)[()]
 
 
 def fingerprints(cells: np.ndarray | pa.Array) -> np.ndarray:
-    """A word for each cell that is the same in every batch and file. A whole number's is the same as text."""
+    """A 64-bit number for each cell that is the same in every batch and file. A whole number's is the same as text."""
     if isinstance(cells, np.ndarray):
         return np.where(np.isnan(cells), np.nan, cells + 0.0).view(np.uint64)  # one NaN, one zero
     words = np.full(len(cells), MISSING_FINGERPRINT)
@@ -41,13 +40,12 @@ def fingerprints(cells: np.ndarray | pa.Array) -> np.ndarray:
     if pa.types.is_integer(cells.type):
         words[flags(cells.is_valid())] = np.asarray(cells.drop_null()).astype(np.uint64)
         return words
-    coded = pc.dictionary_encode(whole(as_text(cells)))
-    labels = coded.dictionary
-    is_integer = flags(pc.match_substring_regex(labels, "^(?:0|-?[1-9][0-9]{0,17})$"))
+    codes, labels = encoded(as_text(cells))
+    is_integer = matching(labels, "^(?:0|-?[1-9][0-9]{0,17})$")
     of_labels = np.full(len(labels) + 1, MISSING_FINGERPRINT)
     of_labels[:-1][is_integer] = fingerprints(labels.filter(is_integer).cast(pa.int64()))
     of_labels[:-1][~is_integer] = pd.util.hash_array(np.asarray(labels.filter(~is_integer), object), categorize=False)
-    return of_labels[np.asarray(pc.fill_null(coded.indices, -1))]
+    return of_labels[codes]
 
 
 def hash_rows(columns: Iterable[tuple[str, np.ndarray]], rows: int) -> np.ndarray:

@@ -7,10 +7,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simaudit.cells import patterns
-from simaudit.cells.arrays import among, flags, floats, whole
-from simaudit.errors import SimauditError
+from simaudit.cells.arrays import Cells, among, encoded, equal_to, flags, floats, matching
 
 EXACT_INTEGERS = 2**53
+PERCENT = "%"
+PLAIN, DECIMAL_COMMA, GROUPED, BRACKETED, TRUE_FALSE, YES_NO = range(6)
+NOTATIONS = (
+    "as plain digits",
+    "with a decimal comma",
+    "with thousands separators",
+    "with an accountant's minus",
+    "as true or false",
+    "as yes or no",
+)
+_BOOLEANS = dict(zip(patterns.BOOLEANS, [(1, TRUE_FALSE), (0, TRUE_FALSE), (1, YES_NO), (0, YES_NO)], strict=True))
+# The digits may stand between a sign, a currency and a unit.
+_SHOWS_MARK = {
+    mark: pattern.replace("^", "^[^0-9.,]*").replace("$", "[^0-9]*$") for mark, pattern in patterns.SHOWS_MARK.items()
+}
 
 
 @dataclass(frozen=True)
@@ -22,88 +36,78 @@ class NumberStyle:
     doubted: str = ""  # marks that, before exactly three digits, could be decimal or set off thousands
 
 
-def read_plain(cells: pa.Array, style: NumberStyle) -> np.ndarray | None:
-    """The quick way, for a column with nothing but plain numbers: whole ones, unless a point is surely decimal."""
-    wanted = pa.float64() if style.mark == "." and "." not in style.doubted else pa.int64()
-    try:
-        cells[:20].cast(wanted)  # text fails here at once
-        return floats(cells.cast(wanted))
-    except pa.ArrowInvalid:
-        return None
+@dataclass
+class SpelledNumbers:
+    values: np.ndarray  # NaN for a cell that is no number
+    notations: np.ndarray  # positions in NOTATIONS
+    units: np.ndarray  # positions in `unit_names`
+    unit_names: list[str]  # the first is "", for none
 
 
-def read_numbers(cells: pa.Array, style: NumberStyle, where: str) -> tuple[np.ndarray, str | None]:
-    """Trimmed text to floats, NaN where unreadable. Also gives the decimal mark that the cells settled."""
-    mark = style.mark if style.is_certain else _shown_mark(cells) or _doubted_mark(cells, style.doubted, where)
-    used = mark or style.mark
-    plain = flags(pc.match_substring_regex(cells, patterns.PLAIN_NUMBER[used]))
-    values = np.full(len(cells), np.nan)
-    values[plain] = floats(_with_point(cells.filter(plain), used))
-    rest = np.flatnonzero(~plain & flags(cells.is_valid()))
-    if len(rest):
-        coded = pc.dictionary_encode(whole(cells.take(rest)))
-        values[rest] = _read_dressed(coded.dictionary, used)[np.asarray(coded.indices)]
-    return values, mark
+def showing_mark(cells: Cells, mark: str) -> np.ndarray:
+    """Which cells can only be read with this decimal mark."""
+    return matching(cells, _SHOWS_MARK[mark])
 
 
-def _with_point(cells: pa.Array, mark: str) -> pa.Array:
+def parse_numbers(cells: Cells, mark: str) -> SpelledNumbers:
+    """`cells` are trimmed text with no nulls."""
+    size = len(cells)
+    found = SpelledNumbers(np.full(size, np.nan), np.zeros(size, np.int8), np.zeros(size, np.int32), [""])
+    is_plain = matching(cells, patterns.PLAIN_NUMBER[mark])
+    plain = cells.filter(is_plain)
+    found.values[is_plain] = floats(_with_point(plain, mark))
+    if mark == ",":
+        found.notations[is_plain] = DECIMAL_COMMA * flags(pc.match_substring(plain, ","))
+    if not is_plain.all():
+        rest = np.flatnonzero(~is_plain)
+        others = cells.take(rest)
+        if not pc.all(pc.string_is_ascii(others)).as_py():
+            others = pc.utf8_normalize(others, "NFKC")  # type: ignore[attr-defined]  # full-width digits, and narrow spaces
+        _parse_booleans(others, rest, found)
+        if (is_dressed := matching(others, patterns.DRESSED_NUMBER)).any():
+            _parse_dressed(others.filter(is_dressed).cast(pa.string()), mark, rest[is_dressed], found)
+    return found
+
+
+def _with_point(cells: Cells, mark: str) -> Cells:
     return cells if mark == "." else pc.replace_substring(cells, ",", ".")
 
 
-def _parts(cells: pa.Array) -> pa.Array:
-    return pc.extract_regex(pc.utf8_normalize(cells.cast(pa.string()), "NFKC"), patterns.DRESSED_NUMBER)
+def _parse_booleans(cells: Cells, places: np.ndarray, found: SpelledNumbers) -> None:
+    lower = pc.ascii_lower(cells)
+    for at in np.flatnonzero(flags(among(lower, tuple(_BOOLEANS)))):
+        found.values[places[at]], found.notations[places[at]] = _BOOLEANS[lower[at].as_py()]
 
 
-def _marked_digits(cells: pa.Array) -> pa.Array:
-    marked = whole(cells.filter(pc.or_(pc.match_substring(cells, ","), pc.match_substring(cells, "."))))
-    return pc.struct_field(_parts(marked[:: max(1, len(marked) // 2000)]), "digits").drop_null()
+def _parse_dressed(cells: Cells, mark: str, places: np.ndarray, found: SpelledNumbers) -> None:
+    """Numbers with thousands separators, currency signs, units or an accountant's minus."""
+    parts: Cells = pc.extract_regex(cells, patterns.DRESSED_NUMBER)
+    part = {field.name: parts.field(field.name) for field in parts.type}
 
+    def holds(name: str, text: str) -> np.ndarray:
+        return equal_to(part[name], text)
 
-def _shown_mark(cells: pa.Array) -> str | None:
-    digits = _marked_digits(cells)
-    point, comma = (flags(pc.match_substring_regex(digits, patterns.SHOWS_MARK[mark])).sum() for mark in ".,")
-    return None if point == comma == 0 else "." if point >= comma else ","
+    def joined(*pieces: Cells) -> Cells:
+        return pc.binary_join_element_wise(*pieces, pa.scalar(""))
 
-
-def _doubted_mark(cells: pa.Array, doubted: str, where: str) -> str | None:
-    if not doubted:
-        return None
-    digits = _marked_digits(cells)
-    unclear = digits.filter(pc.match_substring_regex(digits, rf"^[0-9]{{1,3}}[{doubted}][0-9]{{3}}$"))
-    if not len(unclear):
-        return None
-    example = unclear[0].as_py()
-    # Decimals are either all written out, or of varying length. Small whole numbers among these mean thousands.
-    if len(unclear) >= 8 and pc.any(pc.match_substring_regex(cells, "^-?[1-9][0-9]{0,2}$")).as_py():
-        return "," if "." in example else "."
-    raise SimauditError(
-        f"{where}: '{example}' could have a decimal mark or a thousands separator, and nothing in the file tells "
-        "which. Pass --decimal . or --decimal ,"
-    )
-
-
-def _read_dressed(cells: pa.Array, mark: str) -> np.ndarray:
-    """Booleans, and numbers with thousands separators, currency signs, units or an accountant's minus."""
-    parts = _parts(cells)
-    field = {name: pc.struct_field(parts, name) for name in parts.type.names}
-    readable = flags(pc.match_substring_regex(field["digits"], patterns.GROUPED_DIGITS[mark]))
-    bracketed = flags(pc.equal(field["open"], "(")) | flags(pc.equal(field["inner"], "("))
-    readable = readable & (bracketed == flags(pc.equal(field["close"], ")")))
-    readable &= ~flags(pc.match_substring_regex(cells, r"^\+[0-9]+ [0-9]"))  # a phone number
-    # 5 kg and 5 g are not the same number: only a column's commonest unit is read.
-    units = pc.replace_substring(pc.binary_join_element_wise(field["currency"], field["unit"], ""), " ", "")
-    named = pc.value_counts(units.filter(readable & flags(pc.not_equal(units, ""))))
-    if len(named) > 1:
-        commonest = named.field("values")[int(np.argmax(named.field("counts")))].as_py()
-        readable &= flags(among(units, ("", commonest)))
-    digits = _with_point(pc.replace_substring_regex(field["digits"], rf"[^0-9{mark}]", ""), mark)
-    in_percent = pc.and_(pc.equal(units, "%"), pc.equal(field["exponent"], ""))
-    spelled = pc.binary_join_element_wise(digits, pc.if_else(in_percent, "e-2", field["exponent"]), "")
+    is_bracketed = holds("open", "(") | holds("inner", "(")
+    is_phone = matching(cells, r"^\+[0-9]+ [0-9]")
+    readable = matching(part["digits"], patterns.GROUPED_DIGITS[mark]) & (is_bracketed == holds("close", ")"))
+    readable &= ~is_phone
+    units = pc.replace_substring(joined(part["currency"], part["unit"]), " ", "")
+    digits = pc.replace_substring_regex(part["digits"], rf"[^0-9{mark}]", "")
+    exponent = pc.if_else(pa.array(equal_to(units, PERCENT) & holds("exponent", "")), "e-2", part["exponent"])
     values = np.full(len(cells), np.nan)
-    values[readable] = floats(spelled.filter(readable))
-    signs = pc.binary_join_element_wise(field["sign"], field["inner"], field["trailing"], "")
-    values[bracketed | flags(pc.match_substring_regex(signs, "[-−–]"))] *= -1
-    lower = pc.utf8_lower(cells)
-    values[flags(among(lower, patterns.TRUE_WORDS))] = 1
-    values[flags(among(lower, patterns.FALSE_WORDS))] = 0
-    return values
+    values[readable] = floats(joined(_with_point(digits, mark), exponent).filter(readable))
+    values[is_bracketed | matching(joined(part["sign"], part["inner"], part["trailing"]), "[-−–]")] *= -1
+    found.values[places] = values
+    found.notations[places] = np.select(
+        [
+            flags(pc.match_substring(digits, ",")),
+            is_bracketed | holds("trailing", "-"),
+            flags(pc.not_equal(digits, part["digits"])),
+        ],
+        [DECIMAL_COMMA, BRACKETED, GROUPED],
+    )
+    codes, names = encoded(pa.concat_arrays([pa.array([""]), units]))
+    found.units[places], found.unit_names = codes[1:], names.to_pylist()

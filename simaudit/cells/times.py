@@ -1,85 +1,109 @@
-"""Recognises time columns, and turns them into seconds since 1970."""
+"""Reads dates and times out of text cells. A date that does not exist is no date."""
 
-import warnings
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simaudit.cells import patterns
-from simaudit.cells.arrays import floats, whole
+from simaudit.cells.arrays import Cells, encoded, equal_to, floats, matching
+from simaudit.cells.date_layouts import ANY_TIME, LAYOUTS, MONTHS
 
+HOUR, DAY = 3_600, 86_400
 TICKS_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
-_DAY = 86_400
-_EPOCH_SECONDS = (6e8, 4.2e9)  # 1989 to 2103
-_SERIAL_DAYS = (25_569, 60_000)  # a spreadsheet's 1970 to 2064
+# Hours east of Greenwich. Other abbreviations are ambiguous, and are read as the clock shows them.
+_ZONES = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "bst": 1}
+_ZONES |= {"cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
+_FIRST_YEAR_OF_TWO_DIGITS = 1969  # as in POSIX
+
+LAYOUT_NAMES = tuple(LAYOUTS)
 
 
-def seconds_of_numbers(name: str, values: np.ndarray) -> np.ndarray | None:
-    """The times that the numbers stand for, if they are epoch times, YYYYMMDD or spreadsheet dates."""
-    present = values[np.isfinite(values)]
-    if not len(present):
-        return None
-    low, high = present.min(), present.max()
-    for per_second in TICKS_PER_SECOND.values():
-        if _EPOCH_SECONDS[0] <= low / per_second and high / per_second <= _EPOCH_SECONDS[1]:
-            return values / per_second
-    for layout, unit in (("%Y%m", 10**2), ("%Y%m%d", 10**4), ("%Y%m%d%H%M%S", 10**10)):
-        if low >= 1900 * unit and high < 2101 * unit and (present % 1 == 0).all():
-            distinct, position = np.unique(np.nan_to_num(values, nan=0, posinf=0, neginf=0), return_inverse=True)
-            spelled = distinct.astype(np.int64).astype(str)
-            seconds = _seconds(pd.to_datetime(spelled, format=layout, errors="coerce", utc=True))[position]
-            return seconds if np.isfinite(seconds).sum() >= 0.9 * len(present) else None
-    if patterns.is_date_name(name) and _SERIAL_DAYS[0] <= low and high <= _SERIAL_DAYS[1]:
-        return (values - _SERIAL_DAYS[0]) * _DAY
-    return None
+@dataclass
+class SpelledTimes:
+    """Arrays of two rows hold the reading with the day first, then that with the month first."""
+
+    local: np.ndarray  # seconds since 1970 on the written clock; NaN where not a time, inf for a time of day alone
+    offsets: np.ndarray  # seconds east of Greenwich
+    layouts: np.ndarray  # positions in LAYOUT_NAMES; -1 for none
 
 
-def _seconds(times: pd.DatetimeIndex) -> np.ndarray:
-    return np.where(times.isna(), np.nan, times.as_unit("us").asi8 / 1e6)
+def parse_times(cells: Cells) -> SpelledTimes:
+    """`cells` are trimmed text with no nulls."""
+    found = SpelledTimes(np.full((2, len(cells)), np.nan), np.zeros(len(cells)), np.full(len(cells), -1, np.int8))
+    left = np.flatnonzero(matching(cells, ANY_TIME))
+    for number, pattern in enumerate(LAYOUTS.values()):
+        if not len(left):
+            break
+        rest, pattern = pc.ascii_lower(cells.take(left)), f"^{pattern}$"
+        if (fits := matching(rest, pattern)).any():
+            parts: Cells = pc.extract_regex(rest.filter(fits), pattern)
+            part, places = {field.name: parts.field(field.name) for field in parts.type}, left[fits]
+            found.local[:, places] = _days(part) * DAY + _clock(part)
+            found.offsets[places] = _each_distinct(part["zone"], _offset) if "zone" in part else 0
+            found.layouts[places], left = number, left[~fits]
+    return found
 
 
-def seconds_of(name: str, cells: pa.Array) -> np.ndarray:
-    """NaN where the time is unknown: missing, a time of day, or a date that reads both day and month first."""
-    unknown = np.full(len(cells), np.nan)
+def _each_distinct(cells: Cells, read: Callable[[str], float]) -> np.ndarray:
+    codes, labels = encoded(cells)
+    return np.array([read(label) for label in labels.to_pylist()], float)[codes]
+
+
+def _number(cells: Cells, absent: float = 0) -> np.ndarray:
+    return floats(pc.if_else(pa.array(equal_to(cells, "")), pa.scalar(str(absent), cells.type), cells))
+
+
+def _offset(zone: str) -> float:
+    if written := re.fullmatch(r"([-+])(\d\d?):?(\d\d)?", zone):
+        return int(written[1] + "1") * (int(written[2]) * HOUR + int(written[3] or 0) * 60)
+    return _ZONES.get(zone, 0) * HOUR
+
+
+def _days(part: dict[str, Cells]) -> np.ndarray:
+    if "year" not in part:
+        return np.full(len(part["hour"]), np.inf)
+    year = _number(part["year"])
+    is_short = np.asarray(pc.binary_length(part["year"])) == 2
+    year = np.where(is_short, _FIRST_YEAR_OF_TWO_DIGITS + (year + 1900 - _FIRST_YEAR_OF_TWO_DIGITS) % 100, year)
+    if "first" in part:
+        first, then = _number(part["first"]), _number(part["then"])
+        return np.stack([days_since_1970(year, then, first), days_since_1970(year, first, then)])
+    if "name" in part:
+        month = _each_distinct(part["name"], MONTHS.index) + 1
+    else:
+        month = _number(part["month"]) if "month" in part else 3 * _number(part["quarter"]) - 2
+    return days_since_1970(year, month, _number(part["day"], 1) if "day" in part else np.ones(len(year)))
+
+
+def days_since_1970(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
+    """NaN for a date that does not exist."""
+    months = np.nan_to_num(np.clip((year - 1970) * 12 + month - 1, -1e6, 1e6)).astype("datetime64[M]")
+    start, end = ((months + step).astype("datetime64[D]").astype(float) for step in (0, 1))
+    exists = (year >= 1) & (year <= 9999) & (month >= 1) & (month <= 12) & (day >= 1) & (start + day <= end)
+    return np.where(exists, start + day - 1, np.nan)
+
+
+def _clock(part: dict[str, Cells]) -> np.ndarray:
+    hour, minute = _number(part["hour"]), _number(part["minute"])
+    second = _number(pc.replace_substring(part["second"], ",", "."))
+    if "half" in part:
+        before, after = (equal_to(part["half"], half) for half in "ap")
+        hour = np.where((before | after) & (hour <= 12), hour % 12 + 12 * after, hour)
+    seconds = hour * HOUR + minute * 60 + second
+    is_duration = "year" not in part  # 36:15 stands alone as hours and minutes
+    return np.where((minute < 60) & (second < 61) & (is_duration | (seconds <= DAY)), seconds, np.nan)
+
+
+def seconds_of_typed(cells: Cells) -> np.ndarray:
     if pa.types.is_date(cells.type):
         cells = cells.cast(pa.timestamp("ms"))
-    if pa.types.is_timestamp(cells.type):
-        return floats(cells.cast(pa.int64())) / TICKS_PER_SECOND[cells.type.unit]
-    if pa.types.is_temporal(cells.type) or cells.null_count == len(cells):
-        return unknown
-    for spelled in (pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
-        try:
-            typed = cells.cast(spelled, safe=False)
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            continue
-        seconds = seconds_of_numbers(name, floats(typed)) if spelled == pa.float64() else seconds_of(name, typed)
-        return unknown if seconds is None else seconds
-    coded = pc.dictionary_encode(whole(cells))
-    return np.append(_read_spelled(coded.dictionary), np.nan)[np.asarray(pc.fill_null(coded.indices, -1))]
-
-
-def _read_spelled(distinct: pa.Array) -> np.ndarray:
-    unknown = np.full(len(distinct), np.nan)
-    distinct = pc.replace_substring(pc.replace_substring_regex(distinct, "[年月]", "-"), "日", "")
-    dated = distinct.filter(pc.match_substring_regex(distinct, patterns.TIME))
-    dated = dated.filter(pc.invert(pc.match_substring_regex(dated, "^[0-9]{1,2}:")))
-    if not len(dated):
-        return unknown
-    leading = pc.extract_regex(dated, r"^(?P<first>[0-9]{1,2})[-/.](?P<second>[0-9]{1,2})[-/.]").drop_null()
-    day_first = False
-    if len(leading):
-        first, second = floats(leading.field("first")), floats(leading.field("second"))
-        day_first = first.max() > 12 or (second.max() <= 12 and "." in dated[0].as_py()[:3])
-        if not day_first and second.max() <= 12 and (first != second).any():
-            return unknown
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # pandas warns whenever it has to guess a format
-        layout = pd.tseries.api.guess_datetime_format(dated[0].as_py(), dayfirst=day_first) or "mixed"
-        parsed = pd.to_datetime(distinct.to_pylist(), format=layout, dayfirst=day_first, errors="coerce", utc=True)
-    return _seconds(parsed)
+    if not pa.types.is_timestamp(cells.type):
+        return np.full(len(cells), np.nan)
+    return floats(cells.cast(pa.int64())) / TICKS_PER_SECOND[cells.type.unit]
 
 
 def spelled_time(seconds: float) -> str:
-    return str(np.datetime64(int(seconds), "s")).replace("T", " ").removesuffix(" 00:00:00")
+    return str(np.datetime64(int(np.clip(seconds, -9e18, 9e18)), "s")).replace("T", " ").removesuffix(" 00:00:00")

@@ -9,10 +9,12 @@ import typer
 import simaudit
 from simaudit.cli import options as o
 from simaudit.cli.invocation import Invocation
+from simaudit.errors import require
 
 app = typer.Typer(
     help="Audit data quality through similarity.\n\n"
-    "\b\nStart with:\n  simaudit audit orders.csv\n  simaudit drift yesterday.csv today.csv\n\n"
+    "\b\nStart with:\n  simaudit audit orders.csv\n  simaudit drift reference.csv current.csv\n"
+    "  simaudit monitor today.csv --history orders.history\n\n"
     "Exit codes: 0 passed, 1 a check failed, 2 could not run, 130 interrupted.",
     no_args_is_help=True,
     rich_markup_mode=None,
@@ -29,15 +31,17 @@ Row = Annotated[str | None, typer.Argument(metavar="ROW", help="A row number fro
 _MOST_PRINTED_CELLS = {"table": 3_000**2, "html": 3_000**2, "json": 3_000**2, "csv": 3_000**2, "markdown": 200**2}
 
 
-def command(name: str, *groups: o.Group, is_gate: bool = False) -> Callable[[Callable[..., Any]], None]:
+def command(
+    name: str, *groups: o.Group, is_gate: bool = False, reads: bool = True
+) -> Callable[[Callable[..., Any]], None]:
     """Register a function of its own arguments and `**options`, with these groups and the ones all commands take."""
 
     def register(function: Callable[..., Any]) -> None:
         def run(**given: Any) -> None:
             printing = {option.name: given.pop(option.name, False) for option in (*o.PRINTING, *o.GATE)}
             invocation = Invocation(**printing, is_gate=is_gate or (name == "compare" and given["other"] is not None))
-            files = ("data", "other", "reference", "current", "config", "output", "scores", "dedupe")
-            invocation.check_outputs([given.get(file) for file in files])
+            files = ("data", "other", "reference", "current", "config", "output", "scores", "dedupe", "history")
+            invocation.check_outputs([*(given.get(file) for file in files), *(given.get("tables") or ())])
             if name == "matrix":
                 given["most_cells"] = _MOST_PRINTED_CELLS[invocation.format]
             with invocation.progress():
@@ -45,7 +49,10 @@ def command(name: str, *groups: o.Group, is_gate: bool = False) -> Callable[[Cal
             raise typer.Exit(invocation.finish(result))
 
         arguments = list(inspect.signature(function).parameters.values())[:-1]
-        parameters = [*arguments, *(option for group in (*groups, o.READING, o.PRINTING) for option in group)]
+        parameters = [
+            *arguments,
+            *(option for group in (*groups, o.READING if reads else [], o.PRINTING) for option in group),
+        ]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         app.command(name, help=inspect.getdoc(function))(run)
@@ -61,6 +68,9 @@ def _as_keywords(given: dict[str, Any]) -> dict[str, Any]:
             given["floor"] = {check: float(value) for check, value in (item.split("=") for item in given["floor"])}
         except ValueError:
             raise simaudit.SimauditError("--floor takes CHECK=NUMBER, as in --floor nulls=0.05.") from None
+    if given.get("kind"):
+        require(all("=" in item for item in given["kind"]), "--kind takes COLUMN=KIND, as in --kind zip=text.")
+        given["kind"] = dict(item.rsplit("=", 1) for item in given["kind"])
     return {name: value for name, value in given.items() if value is not None}
 
 
@@ -111,11 +121,62 @@ def drift(
     return simaudit.detect_drift(reference, current, **options)
 
 
-@command("baseline", [o.output("The file to write.")[0].replace(default=...)], o.SETTINGS, o.SEED)
+@command(
+    "monitor",
+    [
+        o.option("history", str, None, "The file that remembers the batches. It is made on first use.", metavar="FILE"),
+        o.option("record", bool, True, "Whether to add the batches to the history.", "--record/--no-record"),
+        o.choice("every", None, "Cut one table into batches by its time column.", ["hour", "day", "week", "month"]),
+        o.option("at", str, None, "The batch's time.  [default: from its name, or its rows]", metavar="DATE"),
+    ],
+    o.JUDGING,
+    o.GATE,
+    o.SEED,
+    is_gate=True,
+)
+def monitor(
+    tables: Annotated[list[str] | None, typer.Argument(metavar="DATA...", help="Each file is one batch.")] = None,
+    **options: Any,
+) -> Any:
+    """Is today's file like the ones before?
+
+    Each measurement is judged against its own past. Exits 1 if any batch fails.
+
+    \b
+    Examples:
+      simaudit monitor today.csv --history orders.history --quiet
+      simaudit monitor data/*.csv --history orders.history
+      simaudit monitor orders.parquet --every day
+      simaudit monitor --history orders.history --report timeline.html
+    """
+    return simaudit.monitor(tables or None, **options)
+
+
+@command(
+    "accept",
+    [
+        o.option("history", str, ..., "The history of monitor.", metavar="FILE"),
+        o.option("batch", str, None, "Its label or date.  [default: the latest that failed]", metavar="NAME"),
+    ],
+    reads=False,
+)
+def accept(**options: Any) -> Any:
+    """Say that a failing batch was as intended.
+
+    If later batches look like it, that is the new normal. If they look like the old ones, it was a one-off.
+
+    \b
+    Example:
+      simaudit accept --history orders.history
+    """
+    return simaudit.accept(**options)
+
+
+@command("baseline", [o.output("The file to write.")[0].replace(default=...)], o.TIME, o.SEED)
 def baseline(data: Data, **options: Any) -> Any:
     """Save a small stand-in for a large reference.
 
-    drift, audit and outliers take it wherever they take a reference. It holds a sample of real rows.
+    drift, audit and outliers take it wherever they take a reference. It holds a coarsened sample of rows, and no ids.
 
     \b
     Example:
@@ -232,7 +293,8 @@ def matrix(data: Data, other: Other = None, **options: Any) -> Any:
 def compare(data: Data, other: Other = None, **options: Any) -> Any:
     """Every method's value, error and time.
 
-    Given two tables, it runs drift on them.
+    Given two tables, it runs drift on them. Then it takes --alpha, --floor, --by, --time and --no-time, and none of
+    the options of the methods.
 
     \b
     Example:

@@ -32,7 +32,7 @@ class Invocation:
     exit_zero: bool
     is_gate: bool
 
-    def check_outputs(self, other_files: list[str | None]) -> None:
+    def check_outputs(self, other_files: list[object]) -> None:
         require_choice("format", self.format, formats_for(self.is_gate))
         for at, report in enumerate(reports := self.report or []):
             check_report(report, self.is_gate, [*other_files, *reports[:at]])
@@ -76,8 +76,9 @@ class Invocation:
         raised = alarms(result)
         passed = not (self.strict and raised)
         if isinstance(result, Gate):
-            passed = passed and result.passed
-            result = replace(result, passed=passed)
+            fails_the_run = result.fails_the_run
+            result = replace(result, passed=passed and result.passed)
+            passed = passed and not fails_the_run
         for report in self.report or []:
             result.save(report, verbose=self.verbose)
         # A reader that has seen enough does not change the verdict.

@@ -17,7 +17,7 @@ def option(name: str, kind: Any, default: Any, text: str, *flags: str, **details
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-def choice(name: str, default: str, text: str, choices: list[str]) -> inspect.Parameter:
+def choice(name: str, default: str | None, text: str, choices: list[str]) -> inspect.Parameter:
     """The Python function checks the value, so that both give the same message."""
     return option(name, str, default, text, metavar="|".join(choices), autocompletion=lambda: choices)
 
@@ -54,29 +54,30 @@ ESTIMATES = [
 ]
 THRESHOLD = [option("threshold", float, 0.99, "Rows are near from this cot1 up.", metavar="X")]
 REFERENCE = [option("reference", str, None, "A table or baseline to compare with.", metavar="FILE")]
-SETTINGS = [
-    option("time", str, None, "The column that puts the rows of a longer reference in time order.", metavar="COLUMN"),
-    option("config", str, None, "Settings file.  [default: simaudit.toml, else pyproject.toml]", metavar="FILE"),
-]
-DRIFT = [
+TIME = [option("time", str, None, "The column that says when each row happened.", metavar="COLUMN")]
+JUDGING = [
     option("alpha", float, None, "False-alarm rate of the whole run.  [default: 0.01]", metavar="X"),
     option("floor", list[str], None, "Smallest change that matters, as in nulls=0.05. Repeatable.", metavar="CHECK=X"),
-    option("no_time", bool, False, "Treat rows as independent, even in time order."),
-    *SETTINGS,
+    option("by", list[str], None, "The columns whose values are segments.  [default: found]", metavar="A,B"),
+    *TIME,
 ]
+DRIFT = [*JUDGING, option("no_time", bool, False, "Take a long reference as one table, and not as a history.")]
 GATE = [option("exit_zero", bool, False, "Exit 0 when a check fails. Errors still exit 2.")]
 READING = [
     option("columns", list[str], None, "Use only these columns, whatever their kind.", metavar="A,B"),
     option("exclude", list[str], None, "Leave these columns out.", metavar="A,B"),
-    option("id", str, None, "The column that labels the rows.", metavar="COLUMN"),
+    option("id", str, None, "The column, or columns, whose values name the rows.", metavar="A,B"),
+    option("kind", list[str], None, "Read a column as number, text, time or id. Repeatable.", metavar="COLUMN=KIND"),
     option("sep", str, None, "Field separator, or 'tab'.", metavar="CHAR"),
     option("decimal", str, None, "Decimal mark: . or ,", metavar="CHAR"),
+    option("day_first", bool, None, "How to read dates such as 03/04/2025.", "--day-first/--month-first"),
     option("encoding", str, None, "Text encoding, as in cp1252.", metavar="NAME"),
     option("header", bool, None, "Whether the first row names the columns.", "--header/--no-header"),
     option("skip_rows", int, None, "Lines above the table.", metavar="N"),
     option("skip_footer", int, None, "Rows below the table; 0 keeps every row.", metavar="N"),
     option("sheet", str, None, "Workbook sheet, by name or number from 1.", metavar="NAME"),
     option("na", list[str], None, "Another marker of a missing value. Repeatable.", metavar="VALUE"),
+    option("config", str, None, "Settings file.  [default: simaudit.toml, else pyproject.toml]", metavar="FILE"),
     option("threads", int, None, "Threads to use.  [default: all cores]", metavar="N"),
 ]
 PRINTING = [

@@ -1,158 +1,154 @@
-"""From a source to tables of typed columns, whole or in batches."""
+"""From a source to a table of typed columns, whole or in batches."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
 import pyarrow as pa
 
-from simaudit.cells.numbers import NumberStyle
-from simaudit.columns.kinds import DATA, CellRules, read_column
-from simaudit.errors import require, unknown
+from simaudit.columns.choosing import check_names, hints_for, left_out, present
+from simaudit.columns.deciding import Decision, Hints
+from simaudit.columns.names import is_id_name
+from simaudit.columns.reader import ColumnReader
+from simaudit.errors import require
+from simaudit.remarks import Remarks, warning
 from simaudit.runtime import each, report_progress, require_memory, thread_count
 from simaudit.sources.opening import Data, open_source
-from simaudit.sources.options import ReadOptions, find_name, match_names
+from simaudit.sources.options import ReadOptions
 from simaudit.sources.source import Batch, Source
-from simaudit.table import EXCLUDED, ID, NUMBER, OTHER, TEXT, Column, Remarks, Table, Tally, unreadable_warning
-from simaudit.wording import listing
+from simaudit.table import Column, Kind, Meaning, Table, Tally
+from simaudit.wording import counted, quoted
 
 T = TypeVar("T")
+Expected = Mapping[str, Meaning]
 
 # Files estimated to take more memory than this are streamed by the commands that can.
 STREAM_FROM_BYTES = 600 * 2**20
-
-
-def mutable_remarks(source: Source) -> Remarks:
-    remarks = vars(source).setdefault("mutable_remarks", Remarks())
-    for message in source.remarks.notes:
-        remarks.note(message)
-    for message in source.remarks.warnings:
-        remarks.warn(message)
-    return remarks
+# A second pass may show a role that the first could not, once a column is read as text. A third finds nothing new.
+_MOST_PASSES = 3
 
 
 def is_large(source: Source) -> bool:
     return source.estimated_bytes > STREAM_FROM_BYTES
 
 
-def _named(wanted: Iterable[str], names: Sequence[str]) -> dict[str, str | None]:
-    """Look up names. One that is no column's may be several joined by commas."""
-    found = {}
-    for item in wanted:
-        for part in [item] if find_name(item, names) else item.split(","):
-            found[part] = find_name(part, names)
-    return found
+def _keeps_spelling(hints: Hints) -> bool:
+    kind = hints.declared or (hints.expected and hints.expected.kind)
+    return kind in (Kind.TEXT, Kind.ID) or (kind is None and is_id_name(hints.name))
 
 
-def check_names(options: ReadOptions, names: Sequence[str]) -> None:
-    wanted = [*options.columns, *options.exclude, *([] if options.id is None else [str(options.id)])]
-    for name, found in _named(wanted, names).items():
-        if found is None:
-            raise unknown("column", name, names)
+class _Pass:
+    """One reading of a source from start to end."""
 
-
-def left_out(options: ReadOptions, names: Sequence[str]) -> dict[str, str]:
-    chosen = set(_named(options.columns, names).values())
-    unchosen = {name: "not in --columns" for name in names if options.columns and name not in chosen}
-    return unchosen | dict.fromkeys(filter(None, _named(options.exclude, names).values()), "excluded")
-
-
-class _Typist:
-    """Reads batch after batch, keeping each column to the kind that it first showed."""
-
-    def __init__(self, source: Source, options: ReadOptions, kinds: Mapping[str, str]) -> None:
-        self.source, self.options, self.rows = source, options, 0
-        names = source.names
-        chosen = set(_named(options.columns, names).values())
-        self.kinds = dict.fromkeys(filter(None, chosen), DATA)
-        for name, here in match_names(list(kinds), names).items():
-            if kinds[name] not in (OTHER, EXCLUDED):
-                self.kinds[here] = kinds[name]
-        self.label = None if options.id is None else find_name(str(options.id), names)
-        if self.label:
-            self.kinds[self.label] = ID
-        self.excluded = left_out(options, names)
-        self.as_written = {name for name, kind in self.kinds.items() if kind in (TEXT, ID)}
-        self.styles: dict[str, NumberStyle] = {}
-        self.reasons: dict[str, str] = {}
-        self.unreadable = {name: Tally() for name in names}
-
-    def _column(self, name: str, raw: pa.Array) -> Column:
-        if name in self.excluded and name != self.label:
-            return Column(name, EXCLUDED, pa.nulls(len(raw)), self.excluded[name])
-        style = self.styles.get(name, self.source.style)
-        rules = CellRules(self.source.name, style, tuple(self.options.na), self.rows + 1)
-        return read_column(name, raw, rules, self.kinds.get(name))
+    def __init__(
+        self, source: Source, options: ReadOptions, expected: Expected, decided: Mapping[str, Decision]
+    ) -> None:
+        require(
+            not source.is_baseline,
+            f"{source.name} is a baseline, which can only be the reference of drift, audit or outliers. "
+            "Pass the table itself.",
+        )
+        self.source, self.rows = source, 0
+        self.key, self.excluded = present(options.id, source.names), left_out(options, source.names)
+        self.readers = {
+            hints.name: ColumnReader(hints, source.is_typed, decided.get(hints.name))
+            for hints in hints_for(source, options, expected)
+            if hints.name not in self.excluded or hints.name in self.key
+        }
+        self.as_written = {name for name, reader in self.readers.items() if _keeps_spelling(reader.hints)}
 
     def table(self, batch: Batch) -> Table:
-        source = self.source
+        source, names = self.source, self.source.names
 
-        def read(position: int) -> Column:
+        def read(position: int) -> Column | None:
             # Letting go of each raw column at once keeps the peak near one copy of the table.
-            raw, batch.columns[position] = batch.columns[position], None
-            return self._column(source.names[position], raw)
+            raw, batch.columns[position] = batch.columns[position], pa.nulls(0)
+            reader = self.readers.get(names[position])
+            return reader.read(raw) if reader else None
 
-        columns = each(read, range(len(source.names)), batch.rows * len(source.names))
-        table = Table(source.name, batch.rows, columns, mutable_remarks(source), reading=source.reading)
-        for position, column in enumerate(columns):
-            name = column.name
-            if column.kind not in (OTHER, EXCLUDED):
-                self.kinds[name] = column.kind
-                column.reason = self.reasons.setdefault(name, column.reason)
-            if column.kind == NUMBER and column.decimal:
-                self.styles[name] = NumberStyle(column.decimal, is_certain=True)
-            if column.unreadable.count:
-                self.unreadable[name].add(column.unreadable.rows, column.unreadable.count, column.unreadable.example)
-            if name == self.label:
-                table.label_column = column
-                if name in self.excluded:
-                    columns[position] = replace(column, kind=EXCLUDED, reason=self.excluded[name])
+        found = {
+            column.name: column
+            for column in each(read, range(len(names)), batch.rows * len(names))
+            if column is not None
+        }
+        columns = [
+            Column.blank(name, batch.rows, self.excluded[name]) if name in self.excluded else found[name]
+            for name in names
+        ]
         self.rows += batch.rows
-        return table
+        location = str(source.paths[0].resolve()) if len(source.paths) == 1 else ""
+        return Table(
+            source.name, batch.rows, columns, [found[name] for name in self.key], source.reading, location=location
+        )
 
-    def finish(self) -> None:
+    def tables(self) -> Iterator[Table]:
         source = self.source
-        mutable_remarks(source)
-        for name, tally in self.unreadable.items():
-            if tally.count:
-                mutable_remarks(source).warn(unreadable_warning(source.name, name, tally))
+        for batch in _one_ahead(source.batches(self.as_written)):
+            yield self.table(batch)
+            report_progress(f"Reading {source.name}", min(0.99, self.rows / max(1, source.estimated_rows)))
+        report_progress(f"Reading {source.name}", 1)
+        pa.default_memory_pool().release_unused()  # or a second pass would add its buffers to this one's
+
+    def finish(self, warns_of_unreadable: bool = True) -> Remarks:
+        remarks = self.source.remarks
+        for name, reader in self.readers.items():
+            reader.refuse_unclear_mark(self.source.name)
+            if reader.unreadable.count and warns_of_unreadable:
+                remarks += _unreadable_warning(self.source.name, name, reader.unreadable)
+        return remarks
 
 
-def _refuse_baseline(source: Source) -> None:
-    require(
-        not source.is_baseline,
-        f"{source.name} is a baseline, which can only be the reference of drift, audit or outliers. "
-        "Pass the table itself.",
+def _unreadable_warning(table: str, column: str, tally: Tally) -> Remarks:
+    return warning(
+        f"{table}: column {column} has {counted(tally.count, 'unreadable cell')}, such as {quoted(tally.example)} "
+        f"({tally.where()}), counted as missing."
     )
 
 
-def read_table(source: Source, options: ReadOptions, kinds: Mapping[str, str] | None = None) -> Table:
-    """The whole table. `kinds` fixes the kind of the columns that it names."""
-    _refuse_baseline(source)
+def read_table(
+    source: Source, options: ReadOptions, expected: Expected | None = None, warns_of_unreadable: bool = True
+) -> Table:
+    """The whole table. Each column that `expected` names is read that way if its cells allow."""
+    reading = _Pass(source, options, expected or {}, {})
     require_memory(
         source.estimated_bytes,
         f"Loading {source.name}",
-        "drift, baseline and dataset-sim --method sample stream a file of any size; for the rest, split the file.",
+        "drift, monitor, baseline and dataset-sim stream a file of any size; for the rest, split the file.",
     )
-    typist = _Typist(source, options, kinds or {})
-    table = typist.table(source.read(typist.as_written))
-    typist.finish()
-    return table
+    table = reading.table(source.read(reading.as_written))
+    return replace(table, remarks=reading.finish(warns_of_unreadable))
 
 
-def read_batches(source: Source, options: ReadOptions, kinds: Mapping[str, str] | None = None) -> Iterator[Table]:
-    """The table in parts if it is large, else whole."""
-    if not is_large(source):
-        yield read_table(source, options, kinds)
-        return
-    typist = _Typist(source, options, kinds or {})
-    for batch in _one_ahead(source.batches(typist.as_written)):
-        yield typist.table(batch)
-        report_progress(f"Reading {source.name}", min(0.99, typist.rows / max(1, source.estimated_rows)))
-    report_progress(f"Reading {source.name}", 1)
-    pa.default_memory_pool().release_unused()  # or a second pass would add its buffers to this one's
-    typist.finish()
+class Stream:
+    """A table in parts if it is large, else whole. Either way, each column's kind follows from all its cells."""
+
+    def __init__(
+        self, source: Source, options: ReadOptions, expected: Expected | None = None, warns_of_unreadable: bool = True
+    ) -> None:
+        self.source, self.options, self.expected = source, options, expected or {}
+        self.remarks, self._warns = Remarks(), warns_of_unreadable
+        self._decided: dict[str, Decision] = {}
+
+    def scan(self, consume: Callable[[Iterator[Table]], T]) -> T:
+        """`consume` takes all the parts. It is called afresh if later ones overturn what the first suggested."""
+        if not is_large(self.source):
+            table = read_table(self.source, self.options, self.expected, self._warns)
+            self.remarks = table.remarks
+            return consume(iter([table]))
+        for passes_left in reversed(range(_MOST_PASSES)):
+            reading = _Pass(self.source, self.options, self.expected, self._decided)
+            results = []  # lets go of the last pass's result before this one builds its own
+            results.append(consume(reading.tables()))
+            self._decided = {name: reader.final_decision() for name, reader in reading.readers.items()}
+            if not passes_left or all(self._decided[name] == r.decision for name, r in reading.readers.items()):
+                break
+        self.remarks = reading.finish(self._warns)
+        return results[0]
+
+    def again(self) -> Iterator[Table]:
+        """The parts of a large table once more, after a scan has settled their kinds."""
+        return _Pass(self.source, self.options, self.expected, self._decided).tables()
 
 
 def _one_ahead(items: Iterator[T]) -> Iterator[T]:
@@ -178,30 +174,5 @@ def load(data: Data | Source, options: ReadOptions) -> Table:
     return table
 
 
-def load_pair(first: Data, second: Data, options: ReadOptions) -> tuple[Table, Table]:
-    """Two tables with the same columns under the same names. The first fixes each column's kind."""
-    sources = open_pair(first, second, options, ("the first table", "the second table"))
-    check_names(options, sources[0].names + sources[1].names)
-    one = read_table(sources[0], options)
-    other = read_table(sources[1], options, {column.name: column.kind for column in one.columns})
-    matches = match_names(sources[0].names, sources[1].names)
-    require(matches, f"{one.name} and {other.name} have no column name in common. Check their headers.")
-    for table in (one, other):
-        require_rows(table.name, table.rows)
-    pairs, unmatched = [], []
-    for column in one.columns:
-        twin = other.by_name.get(matches.get(column.name, ""))
-        if twin is not None and (twin.kind == column.kind or twin.is_empty or column.is_empty):
-            pairs.append((column, replace(twin, name=column.name)))
-        elif column.kind != EXCLUDED:
-            unmatched.append(column.name)
-    unmatched += [c.name for c in other.columns if c.name not in set(matches.values()) and c.kind != EXCLUDED]
-    if unmatched:
-        one.remarks.warn(f"Left out, as the tables do not both have them as one kind: {listing(unmatched)}.")
-    return replace(one, columns=[pair[0] for pair in pairs]), replace(other, columns=[pair[1] for pair in pairs])
-
-
-def open_pair(first: Data, second: Data, options: ReadOptions, labels: tuple[str, str]) -> tuple[Source, Source]:
-    both_piped = all(isinstance(data, str) and data == "-" for data in (first, second))
-    require(not both_piped, "Only one table can come from standard input. Name a file for the other.")
-    return open_source(first, options, labels[0]), open_source(second, options, labels[1])
+def meanings_of(columns: Sequence[Column]) -> dict[str, Meaning]:
+    return {column.name: column.meaning for column in columns}

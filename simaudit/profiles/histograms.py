@@ -7,7 +7,7 @@ import numpy as np
 
 from simaudit.results import Distribution
 from simaudit.stats.ranks import quantiles, sorted_present
-from simaudit.table import NUMBER, TEXT
+from simaudit.table import Kind
 from simaudit.wording import amount
 
 _BINS = 12
@@ -35,7 +35,7 @@ def of_numbers(name: str, *samples: np.ndarray) -> Distribution | None:
         cuts = np.arange(ends.min(), ends.max()) + 1  # a bin for each whole number
         edges = np.concatenate(([ends.min()], cuts, [ends.max()]))
     counts = [np.diff(np.searchsorted(side, cuts), prepend=0, append=len(side)) for side in sides]
-    return _distribution(name, NUMBER, [amount(edge) for edge in edges], counts)
+    return _distribution(name, Kind.NUMBER, [amount(edge) for edge in edges], counts)
 
 
 def of_categories(name: str, *sides: Mapping[str, int]) -> Distribution:
@@ -49,4 +49,4 @@ def of_categories(name: str, *sides: Mapping[str, int]) -> Distribution:
     rest = [sum(side.values()) - sum(shown) for side, shown in zip(sides, counts, strict=True)]
     if any(rest):
         labels, counts = [*labels, "(other)"], [[*shown, more] for shown, more in zip(counts, rest, strict=True)]
-    return _distribution(name, TEXT, labels, [np.array(side) for side in counts])
+    return _distribution(name, Kind.TEXT, labels, [np.array(side) for side in counts])

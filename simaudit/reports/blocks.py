@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from simaudit.results import Distribution, HeatMap
+from simaudit.results import Distribution, HeatMap, Trace
 
-PASS, NOTE, PLAIN = "pass", "note", "plain"
+PASS, NOTE, PLAIN, ACCEPTED = "pass", "note", "plain", "accepted"
+MARKS = {PASS: "·", "warn": "!", "fail": "X", ACCEPTED: "a"}
+MARKS_EXPLAINED = "· passed, ! warned, X failed, a accepted"
+_TRACED_IN_TEXT = 30
 _LEVELS = "▁▂▃▄▅▆▇█"
 
 
@@ -56,12 +59,45 @@ class Bars:
     bars: Sequence[tuple[str, float, str]]  # label, length, figure
 
 
-Block = Verdict | Line | Grid | Histograms | Heat | Bars
+@dataclass(frozen=True)
+class Strip:
+    """A mark for each batch, in order."""
+
+    marks: Sequence[tuple[str, str]]  # its name, and its tone
+
+
+@dataclass(frozen=True)
+class Traces:
+    title: str
+    traces: Sequence[Trace]
+
+
+@dataclass(frozen=True)
+class Command:
+    """Something to type."""
+
+    purpose: str
+    text: str
+
+
+Block = Strip | Traces | Command | Verdict | Line | Grid | Histograms | Heat | Bars
 
 
 def sparkline(shares: Sequence[float], tallest: float | None = None) -> str:
     top = tallest or max(shares, default=0) or 1
     return "".join(_LEVELS[min(7, int(8 * share / top))] if share else "·" for share in shares)
+
+
+def trace_grid(block: Traces) -> Grid:
+    rows = []
+    for trace in block.traces:
+        failure = trace.labels.index(trace.batch) if trace.batch in trace.labels else len(trace.labels)
+        end = min(len(trace.values), failure + 1 + _TRACED_IN_TEXT // 6)
+        values = trace.values[max(0, end - _TRACED_IN_TEXT) : end]
+        low, span = min(values), max(values) - min(values) or 1
+        line = "".join(_LEVELS[min(7, int(8 * (value - low) / span))] for value in values)
+        rows.append((f"{trace.column}: {trace.title}" if trace.column else trace.title, line, trace.shown_failure))
+    return Grid(block.title, ("measurement", "over time", "failed at"), rows)
 
 
 def histogram_grid(block: Histograms) -> Grid:

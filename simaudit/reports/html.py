@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader
 
 from simaudit import __version__
 from simaudit.reports.blocks import Block
+from simaudit.reports.charts import chart_of
 from simaudit.reports.palette import colours, levels
 from simaudit.wording import amount, percent, shortened
 from simaudit.writers.escaping import printable
@@ -23,6 +24,7 @@ def render(blocks: Sequence[Block], command: str) -> str:
     )
     pages.filters |= {"amount": amount, "percent": percent, "short": shortened, "levels": levels, "colours": colours}
     pages.filters["pooled"] = lambda values: pooled([values], values.shape, (48, 48))
+    pages.filters["chart"] = chart_of
     named = [(type(block).__name__, block) for block in blocks]
     return pages.get_template("page.html").render(blocks=named, command=command, version=__version__)
 

@@ -3,12 +3,28 @@
 import re
 from collections.abc import Sequence
 
-from simaudit.reports.blocks import NOTE, Block, Grid, Heat, Histograms, Line, Verdict, histogram_grid
+from simaudit.reports.blocks import (
+    MARKS,
+    MARKS_EXPLAINED,
+    NOTE,
+    Block,
+    Command,
+    Grid,
+    Heat,
+    Histograms,
+    Line,
+    Strip,
+    Traces,
+    Verdict,
+    histogram_grid,
+    trace_grid,
+)
 from simaudit.writers.escaping import printable
 
 # The colon and the dot would otherwise start an emoji or a link.
 _SPECIAL = re.compile(r"[\\`*\[\]<>|&~#!$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
 _LIST_START = re.compile(r"^(\d*)([-+=.)])(?=\s|$)")
+_MOST_MARKS = 120
 
 
 def _escaped(text: str) -> str:
@@ -33,6 +49,14 @@ def _block(block: Block) -> str:
         return _grid(block)
     if isinstance(block, Histograms) and block.in_text:
         return _grid(histogram_grid(block))
+    if isinstance(block, Strip):
+        marks = block.marks[-_MOST_MARKS:]
+        heading = _escaped(f"From {marks[0][0]} to {marks[-1][0]} ({MARKS_EXPLAINED}):")
+        return f"{heading} `{''.join(MARKS[tone] for _, tone in marks)}`"
+    if isinstance(block, Traces):
+        return _grid(trace_grid(block))
+    if isinstance(block, Command):
+        return f"{_escaped(block.purpose)}\n\n    {printable(block.text)}"
     if isinstance(block, Heat) and block.in_text:
         heat = block.map
         rows = [

@@ -9,14 +9,29 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from simaudit.reports.blocks import Block, Grid, Heat, Histograms, Line, Verdict, histogram_grid
+from simaudit.reports.blocks import (
+    MARKS,
+    MARKS_EXPLAINED,
+    Block,
+    Command,
+    Grid,
+    Heat,
+    Histograms,
+    Line,
+    Strip,
+    Traces,
+    Verdict,
+    histogram_grid,
+    trace_grid,
+)
 from simaudit.reports.palette import colours, levels
 from simaudit.results import HeatMap
 from simaudit.wording import amount, shortened
 from simaudit.writers.escaping import printable
 from simaudit.writers.matrix import pooled
 
-_STYLES = {"pass": "green", "fail": "bold red", "warn": "yellow", "note": "dim", "plain": ""}
+_STYLES = {"pass": "green", "fail": "bold red", "warn": "yellow", "note": "dim", "plain": "", "accepted": "cyan"}
+_MOST_STRIP_LINES = 10
 _SHADES = " .:-=+*#%@"
 _TALLEST_MAP = 32
 # Piped, every finding stays on one line, for grep.
@@ -39,7 +54,7 @@ def render(blocks: Sequence[Block], screen: Console | None = None) -> str:
         if parts and previous and not (isinstance(block, Line) and isinstance(previous, Line)):
             console.print()
         for part in parts:
-            console.print(part)
+            console.print(part, crop=False)
             previous = block
     return "".join(line.rstrip() + "\n" for line in text.getvalue().splitlines())
 
@@ -57,9 +72,23 @@ def _drawn(block: Block, in_colour: bool, width: int) -> Iterator[RenderableType
         yield from _grid(block)
     elif isinstance(block, Histograms) and block.in_text:
         yield from _grid(histogram_grid(block))
+    elif isinstance(block, Strip):
+        yield from _strip(block, width)
+    elif isinstance(block, Traces):
+        yield from _grid(trace_grid(block))
+    elif isinstance(block, Command):
+        yield _text(block.purpose)
+        yield Text("  " + printable(block.text), "bold", no_wrap=True, overflow="ignore")
     elif isinstance(block, Heat) and block.in_text:
         yield _text(block.map.title, "bold")
         yield from _heat(block.map, in_colour, width)
+
+
+def _strip(strip: Strip, width: int) -> Iterator[RenderableType]:
+    marks = strip.marks[-_MOST_STRIP_LINES * width :]
+    yield _text(f"From {marks[0][0]} to {marks[-1][0]} ({MARKS_EXPLAINED})", "dim")
+    for start in range(0, len(marks), width):
+        yield Text.assemble(*((MARKS[tone], _STYLES[tone]) for _, tone in marks[start : start + width]))
 
 
 def _table(headers: Sequence[str], is_numeric: Sequence[bool]) -> Table:

@@ -2,20 +2,22 @@
 
 import numpy as np
 
+from simaudit.remarks import Remarks, note
 from simaudit.similarity.numeric import Numeric
-from simaudit.table import Remarks
+from simaudit.stats.randomness import random_stream
 from simaudit.wording import amount, listing, percent
 
 _SAMPLED_CELLS = 30_000
-_SQUEEZED = 0.25
+_SQUEEZED = 0.25  # of its range, for all but a hundredth of a column at each end
 
 
-def note_dominant_columns(numeric: Numeric, is_minmax: bool, has_cot1: bool, remarks: Remarks) -> None:
+def note_dominant_columns(numeric: Numeric, is_minmax: bool, has_cot1: bool, takes_scale: bool) -> Remarks:
+    remarks = Remarks()
     if len(numeric) < 8:
-        return
+        return remarks
     rows = np.arange(len(numeric))
     if len(rows) > (size := int(np.clip(_SAMPLED_CELLS // len(numeric.names), 150, 1_000))):
-        rows = np.sort(np.random.default_rng(0).choice(len(rows), size, replace=False))
+        rows = np.sort(random_stream(0).choice(len(rows), size, replace=False))
     sample = np.stack([cells[rows] for cells in numeric.columns])
     low, high = np.array([extent[:2] for extent in numeric.extents]).T
     is_text = np.array([name in numeric.text for name in numeric.names])
@@ -28,20 +30,21 @@ def note_dominant_columns(numeric: Numeric, is_minmax: bool, has_cot1: bool, rem
         squeezed = np.flatnonzero(is_squeezed & ~is_text & ~is_flag)
         if len(squeezed):
             culprits = listing((_wildest(numeric, at, inner[at, 0]) for at in squeezed[:5]), total=len(squeezed))
-            remarks.note(
+            remarks += note(
                 f"A few rows set most of the range of {culprits}, which makes the other rows look alike. "
-                "Check those values, or pass --scale rank."
+                f"Check those values{', or pass --scale rank' if takes_scale else ''}."
             )
     flags = np.flatnonzero(is_two_valued | is_text)
     if has_cot1 and len(flags):
         counts = np.unique(sample[flags], axis=1, return_counts=True)[1]
         apart = 1 - (counts * (counts - 1)).sum() / (len(rows) * (len(rows) - 1))
         if apart > 0.5:
-            remarks.note(
+            remarks += note(
                 f"cot1 is 0 for about {percent(round(apart, 2))} of pairs, "
                 "because they differ in a flag or text column: "
                 f"{listing(numeric.names[at] for at in flags)}. Leave those out with --exclude, or read cot2."
             )
+    return remarks
 
 
 def _wildest(numeric: Numeric, at: int, usual: float) -> str:

@@ -1,14 +1,16 @@
 """The part of a table that similarity is computed on: its used columns, with missing values dealt with."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from simaudit.cells.arrays import floats
 from simaudit.errors import SimauditError
+from simaudit.remarks import Remarks, note
 from simaudit.runtime import each
 from simaudit.similarity.scaling import SCALERS
-from simaudit.table import NUMBER, TEXT, Column, Extent, Remarks, Table, Tally
+from simaudit.table import Column, Extent, Kind, Table, Tally
 from simaudit.wording import counted, listing
 
 MISSING_POLICIES = ("median", "drop", "error")
@@ -56,22 +58,26 @@ class Numeric:
         return self._scaled[scale]
 
 
-def used_columns(table: Table, text: bool) -> list[Column]:
-    used = table.of_kind(NUMBER, TEXT) if text else table.of_kind(NUMBER)
+def used_columns(table: Table, text: bool, takes_text: bool = True) -> list[Column]:
+    used = table.of_kind(Kind.NUMBER, Kind.TEXT) if text else table.of_kind(Kind.NUMBER)
     if not used:
         kinds = listing(f"{name} ({reason})" for name, reason in skipped_columns(table.columns, []).items())
-        remedy = "Pass --text to compare text with cot1 and cot2" if table.of_kind(TEXT) else "Name one with --columns"
+        remedy = (
+            "Pass --text to compare text with cot1 and cot2"
+            if takes_text and table.of_kind(Kind.TEXT)
+            else "Name one with --columns"
+        )
         raise SimauditError(f"{table.name} has no usable column: {kinds or 'it has none at all'}. {remedy}.")
     return used
 
 
-def skipped_columns(columns: list[Column], used: list[Column]) -> dict[str, str]:
+def skipped_columns(columns: Sequence[Column], used: Sequence[Column]) -> dict[str, str]:
     names = {column.name for column in used}
-    return {column.name: column.reason or column.kind for column in columns if column.name not in names}
+    return {column.name: column.meaning.reason or column.kind for column in columns if column.name not in names}
 
 
 def _is_complete(column: Column) -> bool:
-    return column.extent.is_complete if column.kind == NUMBER else column.cells.null_count == 0
+    return column.extent.is_complete if column.kind is Kind.NUMBER else column.cells.null_count == 0
 
 
 @dataclass
@@ -98,23 +104,25 @@ class MissingValues:
                 (np.logical_or if self.policy == "drop" else np.logical_and)(gone, column.missing, out=gone)
             self.left_out.add(np.flatnonzero(gone) + rows_before + 1)
         for column in gappy:
-            if self.policy == "median" and column.kind == NUMBER:
+            if self.policy == "median" and column.kind is Kind.NUMBER:
                 count = np.count_nonzero(column.missing) - np.count_nonzero(gone)
                 self.filled[column.name] = self.filled.get(column.name, 0) + int(count)
         return np.flatnonzero(~gone) if gone.any() else None
 
-    def report(self, remarks: Remarks) -> None:
+    def remarks(self) -> Remarks:
+        remarks = Remarks()
         if self.left_out.count:
             cause = "missing values" if self.policy == "drop" else "no value in any used column"
-            remarks.note(f"Left out {counted(self.left_out.count, 'row')} with {cause} ({self.left_out.where()}).")
+            remarks += note(f"Left out {counted(self.left_out.count, 'row')} with {cause} ({self.left_out.where()}).")
         if total := sum(self.filled.values()):
             where = listing(f"{name} ({count:,})" for name, count in self.filled.items() if count)
-            remarks.note(f"Filled {counted(total, 'missing value')} with the column's median: {where}.")
+            remarks += note(f"Filled {counted(total, 'missing value')} with the column's median: {where}.")
+        return remarks
 
 
 def numeric_of(columns: list[Column], positions: np.ndarray | None, medians: dict[str, float] | None = None) -> Numeric:
     def complete(column: Column) -> tuple[np.ndarray, Extent]:
-        if column.kind == TEXT:
+        if column.kind is Kind.TEXT:
             return column.categories[0] + 1.0, Extent(0, 1, True)
         if column.extent.is_complete:
             return column.cells, column.extent
@@ -130,7 +138,7 @@ def numeric_of(columns: list[Column], positions: np.ndarray | None, medians: dic
         [cells for cells, _ in parts],
         [extent for _, extent in parts],
         positions,
-        frozenset(column.name for column in kept if column.kind == TEXT),
+        frozenset(column.name for column in kept if column.kind is Kind.TEXT),
         {column.name: _exact_forms(column) for column in kept if column.long_integers is not None},
     )
 

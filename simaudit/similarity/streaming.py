@@ -2,53 +2,66 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from simaudit.columns.loading import mutable_remarks, read_batches
+from simaudit.columns.loading import Stream
+from simaudit.columns.reservoir import Reservoir
 from simaudit.similarity.numeric import MissingValues, Numeric, numeric_of, skipped_columns, used_columns
 from simaudit.sources.options import ReadOptions
 from simaudit.sources.source import Source
+from simaudit.stats.randomness import random_stream
 from simaudit.stats.ranks import quantiles, sorted_present
-from simaudit.stats.reservoir import Reservoir
-from simaudit.table import NUMBER, TEXT, Column, Extent, Table
+from simaudit.table import Column, Extent, Kind, Meaning, Table
 
 _SAMPLE_CELLS = 5_000_000
+_SAMPLED_ROWS = 2_000, 400_000
 
 
 class NumericStream:
     def __init__(self, source: Source, options: ReadOptions, missing: str, text: bool, seed: int) -> None:
-        self.source, self.options, self.policy, self.text = source, options, missing, text
-        self.rows = 0
-        self.extents: dict[str, Extent] = {}
-        self.kinds: dict[str, str] = {}
-        self._present = Counter[str]()
-        reservoir = Reservoir(int(np.clip(_SAMPLE_CELLS // len(source.names), 2_000, 400_000)), seed)
-        gaps = MissingValues(missing)
-        for table, used, kept in self._batches(gaps):
+        self.policy, self.text, self._stream = missing, text, Stream(source, options)
+        capacity = int(np.clip(_SAMPLE_CELLS // len(source.names), *_SAMPLED_ROWS))
+        table, sampled, gaps = self._stream.scan(partial(self._survey, capacity, seed))
+        self.remarks = self._stream.remarks + gaps.remarks()
+        self.texts = [column.name for column in table.of_kind(Kind.TEXT)]
+        self._sample = used_columns(replace(table, columns=sampled), text)
+        self.skipped, self.location = skipped_columns(table.columns, self._sample), table.location
+        self._medians = {column.name: _middle(column.cells) for column in self._sample if column.kind is Kind.NUMBER}
+
+    def _survey(self, capacity: int, seed: int, tables: Iterator[Table]) -> tuple[Table, list[Column], MissingValues]:
+        """The last batch, the sample, and the count of missing values."""
+        self.rows, self.extents, self._present = 0, dict[str, Extent](), Counter[str]()
+        reservoir, gaps = Reservoir(capacity, random_stream(seed)), MissingValues(self.policy)
+        for table, used, kept in self._batches(tables, gaps):
             wanted = set(used)
-            columns = [c if c in wanted else Column.blank(c.name, len(c), c.reason or c.kind) for c in table.columns]
+            columns = [
+                Column(c.name, c.meaning, c.cells)
+                if c in wanted
+                else Column.blank(c.name, len(c), Meaning.excluded(c.meaning.reason or c.kind))
+                for c in table.columns
+            ]
             columns = columns if kept is None else [column.take(kept) for column in columns]
             self.rows += len(columns[0])
             reservoir.add(columns, len(columns[0]))
             for column in columns:
-                if column.kind == NUMBER:
+                if column.kind is Kind.NUMBER:
                     self._widen(column)
-        gaps.report(mutable_remarks(source))
-        self.kinds = {column.name: column.kind for column in table.columns}
-        self._sample = used_columns(Table(source.name, 0, reservoir.columns()), text)
-        self.skipped = skipped_columns(table.columns, self._sample)
-        self._medians = {column.name: _middle(column.cells) for column in self._sample if column.kind == NUMBER}
+        return table, reservoir.columns(), gaps
 
     def _widen(self, column: Column) -> None:
         known, new = self.extents.get(column.name, column.extent), column.extent
         self.extents[column.name] = Extent(min(known.low, new.low), max(known.high, new.high), True)
         self._present[column.name] += len(column) - (0 if new.is_complete else int(column.missing.sum()))
 
-    def _batches(self, gaps: MissingValues) -> Iterator[tuple[Table, list[Column], np.ndarray | None]]:
+    def _batches(
+        self, tables: Iterator[Table], gaps: MissingValues
+    ) -> Iterator[tuple[Table, list[Column], np.ndarray | None]]:
         before = 0
-        for table in read_batches(self.source, self.options, self.kinds):
-            used = table.of_kind(NUMBER, TEXT) if self.text else table.of_kind(NUMBER)
+        for table in tables:
+            used = table.of_kind(Kind.NUMBER, Kind.TEXT) if self.text else table.of_kind(Kind.NUMBER)
             yield table, used, gaps.kept_rows(table.name, used, before) if used else np.zeros(0, int)
             before += table.rows
 
@@ -70,7 +83,7 @@ class NumericStream:
     def parts(self) -> Iterator[Numeric]:
         """All the rows again, on the whole file's scale."""
         self._settle_medians()
-        for _, used, kept in self._batches(MissingValues(self.policy)):
+        for _, used, kept in self._batches(self._stream.again(), MissingValues(self.policy)):
             if kept is None or len(kept):
                 yield self._numeric(used, kept)
 
@@ -78,7 +91,7 @@ class NumericStream:
         """Make the medians exact, with one more pass that keeps only the values near the sample's."""
         brackets = {}
         for column in self._sample:
-            if column.kind == NUMBER and self._present[column.name] < self.rows:
+            if column.kind is Kind.NUMBER and self._present[column.name] < self.rows:
                 ordered = sorted_present(column.cells)
                 margin = 4 / np.sqrt(max(len(ordered), 1))  # eight standard errors
                 known = self.extents[column.name]
@@ -86,7 +99,7 @@ class NumericStream:
         if not brackets:
             return
         below, inside = Counter[str](), {name: list[tuple[np.ndarray, np.ndarray]]() for name in brackets}
-        for table, _, _ in self._batches(MissingValues(self.policy)):
+        for table, _, _ in self._batches(self._stream.again(), MissingValues(self.policy)):
             for name, (low, high) in brackets.items():
                 cells = table.by_name[name].cells
                 below[name] += int(np.count_nonzero(cells < low))

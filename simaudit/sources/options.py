@@ -1,16 +1,12 @@
 """What a user can say about how to read a table."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from simaudit.errors import SimauditError, require
+from simaudit.errors import SimauditError, require, require_choice
+from simaudit.wording import name_key
 
 _SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "space": " "}
-
-
-def name_key(name: object) -> str:
-    """Column names match regardless of case and outer spaces."""
-    return str(name).strip().casefold()
 
 
 def find_name(wanted: str, names: Iterable[str]) -> str | None:
@@ -38,16 +34,24 @@ class ReadOptions:
     skip_rows: int | None = None
     skip_footer: int | None = None
     sheet: str | int | None = None
-    na: Sequence[str] = ()
+    na: tuple[str, ...] = ()
     columns: Sequence[str] = ()
     exclude: Sequence[str] = ()
-    id: str | None = None
+    id: Sequence[str] = ()
+    kind: Mapping[str, str] = field(default_factory=dict)
+    day_first: bool | None = None
+    # A settings file may serve several tables, so the columns that it names in these two need not exist.
+    ignore: Sequence[str] = ()
+    usual_kind: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for name in ("na", "columns", "exclude"):
+        for name in ("na", "columns", "exclude", "id"):
             given = getattr(self, name)
             items = [] if given is None else [given] if isinstance(given, str | int | float) else given
             object.__setattr__(self, name, tuple(str(item) for item in items))
+        require(isinstance(self.kind, Mapping), 'kind takes a mapping, as in kind={"zip": "text"}.')
+        for kind in (*self.kind.values(), *self.usual_kind.values()):
+            require_choice("kind", kind, ("number", "text", "time", "id"))
         if self.sep is not None:
             sep = _SEPARATOR_NAMES.get(self.sep, self.sep)
             require(

@@ -17,7 +17,7 @@ def fisher_rise(hits_before: int, rows_before: int, hits_after: int, rows_after:
     """Fisher's exact test, one-sided: the chance that this many or more of all hits fall in the second table."""
     hits = hits_before + hits_after
     if hits_after * rows_before <= hits_before * rows_after:
-        return 1.0
+        return 1.0  # the exact chance is near a half or more
     first = _log_choose(rows_after, hits_after) + _log_choose(rows_before, hits_before)
     first -= _log_choose(rows_before + rows_after, hits)
     # Past twenty standard deviations the terms no longer count.
@@ -71,10 +71,17 @@ def chi_square(before: np.ndarray, after: np.ndarray) -> float:
     if freedom < 1 or not counts.sum(axis=1).all():
         return 1.0
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    statistic = float(((counts - expected) ** 2 / expected).sum())
-    # Wilson and Hilferty: the cube root is nearly normal.
-    z = ((statistic / freedom) ** (1 / 3) - 1 + 2 / (9 * freedom)) / math.sqrt(2 / (9 * freedom))
-    return normal_tails(z) / 2 if z > 0 else 1.0
+    return chi_square_tail(float(((counts - expected) ** 2 / expected).sum()), freedom)
+
+
+def chi_square_tail(statistic: float, freedom: int) -> float:
+    """Exact: for whole degrees of freedom, the upper incomplete gamma function is a finite sum."""
+    half = statistic / 2
+    if half <= 0:
+        return 1.0
+    powers = np.arange(freedom % 2 / 2, freedom / 2 - 0.25)
+    terms = np.exp(powers * math.log(half) - half - np.array([math.lgamma(power + 1) for power in powers]))
+    return min(1.0, float(terms.sum()) + (math.erfc(math.sqrt(half)) if freedom % 2 else 0))
 
 
 def chernoff(weights: np.ndarray, log_chances: np.ndarray | float, observed: float) -> float:

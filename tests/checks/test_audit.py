@@ -27,8 +27,8 @@ def test_audit_warns_and_fails_only_past_a_limit():
 
 
 def test_audit_says_what_it_could_not_run():
-    result = simaudit.audit(pd.DataFrame({"name": ["Ann", "Bob"]}))
-    assert [entry.check for entry in result.not_run] == ["outliers", "similarity"]
+    assert simaudit.audit(pd.DataFrame({"name": ["Ann", "Bob"]})).not_run == ()
+    assert [entry.check for entry in simaudit.audit(pd.DataFrame({"x": [1.5, 2]})).not_run] == ["outliers"]
 
 
 def test_audit_with_a_reference_includes_drift():

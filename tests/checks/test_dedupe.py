@@ -34,10 +34,10 @@ def test_dedupe_drops_exact_repeats_and_changes_nothing_else():
 
 @pytest.mark.parametrize("suffix", [".csv", ".parquet"])
 def test_dedupe_keeps_rows_that_are_equal_only_as_numbers(suffix):
-    frame = pd.DataFrame({"name": "x", "version": ["1.1", "1.10", "1.10", "007", "7"]})
+    frame = pd.DataFrame({"name": "x", "version": ["1.1", "1.10", "1.10", "7.0", "7"]})
     getattr(frame, "to_" + suffix[1:])("table" + suffix, index=False)
     result = simaudit.find_duplicates("table" + suffix, dedupe="clean.parquet")
-    assert pd.read_parquet("clean.parquet").version.tolist() == ["1.1", "1.10", "007", "7"]
+    assert pd.read_parquet("clean.parquet").version.tolist() == ["1.1", "1.10", "7.0", "7"]
     assert "Kept 2 repeats" in result.notes[-1]
 
 

@@ -25,6 +25,8 @@ REFERENCE, DRIFTED, CLEAN = (SAMPLES / f"orders_{name}.csv" for name in ("refere
 FUNCTIONS = {
     "audit": simaudit.audit,
     "drift": simaudit.detect_drift,
+    "monitor": simaudit.monitor,
+    "accept": simaudit.accept,
     "baseline": simaudit.save_baseline,
     "duplicates": simaudit.find_duplicates,
     "outliers": simaudit.find_outliers,
@@ -40,7 +42,7 @@ FUNCTIONS = {
 def test_the_command_line_and_python_are_level(command):
     flags = inspect.signature(command.callback).parameters
     for name, keyword in inspect.signature(FUNCTIONS[command.name]).parameters.items():
-        if name not in ("keywords", "most_cells") and keyword.default is not keyword.empty:
+        if name not in ("keywords", "most_cells", "data") and keyword.default is not keyword.empty:
             assert flags[name].default == keyword.default
     assert f"simaudit {command.name} " in command.help
 
@@ -83,7 +85,8 @@ def test_exit_codes(arguments, code, cli):
 def test_quiet_prints_only_what_needs_attention(cli):
     assert cli("drift", REFERENCE, CLEAN, "--quiet").out == ""
     assert {line.split()[0] for line in cli("drift", REFERENCE, DRIFTED, "--quiet").out.splitlines()} == {"fail"}
-    assert cli("drift", REFERENCE, CLEAN, "--quiet", "--columns", "price").out.startswith("not run relationship")
+    assert cli("drift", REFERENCE, CLEAN, "--quiet", "--columns", "price", "--strict").out == ""
+    assert cli("drift", REFERENCE, CLEAN, "--quiet", "--alpha", 1e-6).out.startswith("not run joint")
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ from reading import cells, kinds, read
     [
         *((name, [5, 5, 9], "id") for name in ("id", "customer_id", "PassengerId", "userID", "Order ID", "Unnamed: 0")),
         *((name, [5, 5, 9], "number") for name in ("acid", "paid", "valid", "width", "time", "day")),
-        ("serial", range(7, 57), "id"),
-        ("serial", [*range(7, 80), 79], "id"),
-        ("serial", range(7, 56), "number"),
+        ("serial", range(1, 51), "id"),
+        ("serial", [*range(5001, 5080), 5079], "id"),
+        ("serial", range(1, 50), "number"),
         ("hour", [*range(24)] * 4, "number"),
         ("created", [1_700_000_000, 1_700_000_900], "time"),
         ("event_ts", [1_700_000_000_000, 1_700_000_900_000], "time"),

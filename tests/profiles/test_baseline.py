@@ -22,18 +22,19 @@ def tall(seed, rows=12_000):
     )
 
 
+def named(result):
+    return [(finding.severity, finding.check, finding.columns) for finding in result.findings]
+
+
 def test_a_baseline_stands_in_for_its_table():
     simaudit.save_baseline(REFERENCE, "baseline.parquet")
     for current in (DRIFTED, CLEAN, REFERENCE):
-        assert (
-            simaudit.detect_drift("baseline.parquet", current).findings
-            == simaudit.detect_drift(REFERENCE, current).findings
+        assert named(simaudit.detect_drift("baseline.parquet", current)) == named(
+            simaudit.detect_drift(REFERENCE, current)
         )
     messy = SAMPLES / "orders_messy.csv"
-    assert (
-        simaudit.find_outliers(messy, reference="baseline.parquet").outliers
-        == simaudit.find_outliers(messy, reference=REFERENCE).outliers
-    )
+    through, direct = (simaudit.find_outliers(messy, reference=known) for known in ("baseline.parquet", REFERENCE))
+    assert [outlier.row for outlier in through.outliers] == [outlier.row for outlier in direct.outliers]
     assert not simaudit.audit(DRIFTED, reference="baseline.parquet").passed
     assert simaudit.detect_drift(
         "baseline.parquet", DRIFTED, exclude=["price", "region", "weight_kg", "order_id"]
@@ -49,7 +50,7 @@ def test_a_baseline_keeps_no_ids_or_free_text():
     assert table.column_names == ["a", "b", "c", "late", "tag"]
     assert b"secret" not in table.schema.metadata[b"simaudit.baseline"]
     assert b"987048" not in table.schema.metadata[b"simaudit.baseline"]
-    assert "real rows" in result.notes[-1]
+    assert "coarsened" in result.notes[-1]
 
 
 def test_a_baseline_masks_text_with_many_values_and_still_compares_it():

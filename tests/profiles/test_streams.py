@@ -6,7 +6,7 @@ import pytest
 
 import simaudit
 from simaudit.columns.loading import load
-from simaudit.profiles.profile import build_profile
+from simaudit.profiles.building import build_profile
 from simaudit.sources.options import ReadOptions
 
 
@@ -55,7 +55,7 @@ def test_a_streams_interval_allows_for_its_sample_of_rows(streaming, monkeypatch
 
 @pytest.mark.parametrize("suffix", [".csv", ".parquet"])
 def test_a_stream_gives_the_same_drift(suffix, streaming, monkeypatch):
-    monkeypatch.setattr("simaudit.profiles.profile.MOST_SAMPLED_ROWS", 3_000)
+    monkeypatch.setattr("simaudit.profiles.building.MOST_SAMPLED_ROWS", 3_000)
     current = tall(2)
     current.loc[11_000, "id"] = current.id[5]
     names = saved(tall(1), "before" + suffix), saved(current.assign(a=current.a * 2), "after" + suffix)
@@ -69,7 +69,7 @@ def test_a_stream_gives_the_same_drift(suffix, streaming, monkeypatch):
 
 
 def test_the_sketch_estimates_the_share_of_repeats(monkeypatch):
-    monkeypatch.setattr("simaudit.profiles.profile._SKETCH_SIZE", 10_000)
+    monkeypatch.setattr("simaudit.profiles.repeats._SKETCH_SIZE", 10_000)
     frame = pd.DataFrame(np.random.default_rng(3).integers(0, 300, (100_000, 2)))
     frame[::3] = 0
     assert build_profile([load(frame, ReadOptions())], 0).repeated_share == pytest.approx(

@@ -53,6 +53,11 @@ def test_every_exported_name_exists():
     assert not hasattr(simaudit, "no_such_function")
 
 
+def test_a_gate_is_true_when_it_passed(drifted):
+    assert simaudit.detect_drift(REFERENCE, CLEAN)
+    assert not drifted
+
+
 def test_the_repr_gives_the_verdict(drifted):
     assert f"(1,000 rows): failed, {len(drifted.findings)} findings" in repr(drifted)
 

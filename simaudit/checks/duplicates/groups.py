@@ -8,9 +8,10 @@ import numpy as np
 from simaudit.checks.duplicates.exact import first_copies
 from simaudit.checks.duplicates.near import Nearness
 from simaudit.errors import require
+from simaudit.remarks import Remarks
 from simaudit.results import Cell, DuplicateGroup
 from simaudit.similarity.engine.near_pairs import MOST_PAIRS, TooDense
-from simaudit.table import EXCLUDED, Remarks, Table
+from simaudit.table import Kind, Table
 
 GROUPS_DETAILED = 100
 ROWS_DETAILED = 10
@@ -24,7 +25,8 @@ class Duplicates:
     is_exact_repeat: np.ndarray
     similarity: np.ndarray  # of each row with its leader
     first_copy: np.ndarray
-    too_dense: str = ""
+    too_dense: str
+    remarks: Remarks
 
     @property
     def members(self) -> np.ndarray:
@@ -68,23 +70,23 @@ class Duplicates:
 def _differences(places: list[tuple[Table, int]]) -> dict[str, tuple[Cell, ...]]:
     found: dict[str, tuple[Cell, ...]] = {}
     for at, column in enumerate(places[0][0].columns):
-        if column.kind != EXCLUDED and len(found) < _COLUMNS_DETAILED:
+        if column.kind is not Kind.EXCLUDED and len(found) < _COLUMNS_DETAILED:
             cells = tuple(table.columns[at].as_given(row) for table, row in places)
             if len(set(cells)) > 1:
                 found[column.name] = cells
     return found
 
 
-def find_groups(tables: Sequence[Table], threshold: float, remarks: Remarks) -> Duplicates:
+def find_groups(tables: Sequence[Table], threshold: float) -> Duplicates:
     require(0 < threshold <= 1, "--threshold must be above 0 and at most 1.")
     require(
-        any(column.kind != EXCLUDED for column in tables[0].columns),
+        any(column.kind is not Kind.EXCLUDED for column in tables[0].columns),
         "Every column is left out, so there is nothing to compare. Review --exclude and --columns.",
     )
     first = first_copies(tables)
     everyone = np.arange(len(first))
     split = None if len(tables) == 1 else tables[0].rows
-    nearness, too_dense = Nearness(tables, threshold, remarks), ""
+    nearness, too_dense = Nearness(tables, threshold), ""
     try:
         pairs = nearness.pairs(np.flatnonzero(first == everyone), split)
     except TooDense:
@@ -105,4 +107,4 @@ def find_groups(tables: Sequence[Table], threshold: float, remarks: Remarks) -> 
         is_exact = (everyone >= split) & (first < split)
     similarity, members = np.ones(len(first)), np.flatnonzero(leader != first)
     similarity[members] = nearness.similarity(members, leader[members])
-    return Duplicates(tables, leader, is_exact, similarity, first, too_dense)
+    return Duplicates(tables, leader, is_exact, similarity, first, too_dense, nearness.remarks)

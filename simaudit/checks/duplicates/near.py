@@ -8,11 +8,14 @@ import pyarrow.compute as pc
 
 from simaudit.cells.hashing import fingerprints, hash_rows
 from simaudit.checks.duplicates.exact import exact_fingerprints
+from simaudit.columns.names import is_own_id_name
+from simaudit.remarks import Remarks, note
 from simaudit.runtime import each
 from simaudit.similarity.engine.near_pairs import near_pairs
 from simaudit.similarity.measures.cotangent import cotangent_of, difference_of
+from simaudit.stats.randomness import random_stream
 from simaudit.stats.ranks import quantiles, sorted_present
-from simaudit.table import ID, NUMBER, OTHER, TEXT, TIME, Column, Remarks, Table, stack_columns
+from simaudit.table import CODE, COUNTER, Column, Kind, Table, stack_columns
 from simaudit.wording import listing
 
 _CHANCE_SAMPLE = 5_000
@@ -74,8 +77,20 @@ def _chance_of_match(matchings: list[_Matching], random: np.random.Generator) ->
     return float(np.prod([m.chance for m in counted] + rest))
 
 
+def _names_only_its_row(column: Column, table: Table) -> bool:
+    if column.kind is not Kind.ID or column in table.key:
+        return True
+    if column.meaning.reason == CODE:
+        return False
+    # Of an order's own id and its customer's, only the first is new each time.
+    first = next(other for other in table.of_kind(Kind.ID) if other.meaning.reason != CODE)
+    if column is not first and column.meaning.reason != COUNTER and not is_own_id_name(column.name):
+        return False
+    return pc.count_distinct(column.cells).as_py() >= 0.5 * (len(column) - column.cells.null_count)
+
+
 class Nearness:
-    def __init__(self, tables: Sequence[Table], threshold: float, remarks: Remarks) -> None:
+    def __init__(self, tables: Sequence[Table], threshold: float) -> None:
         rows = sum(table.rows for table in tables)
         parts = list(zip(*(table.columns for table in tables), strict=True))
 
@@ -85,12 +100,16 @@ class Nearness:
         def joined(part: tuple[Column, ...]) -> Column:
             return part[0] if len(part) == 1 else stack_columns(part)
 
-        self.numbers = each(lambda part: _numbers(joined(part)), of_kind(NUMBER), rows * len(parts))
+        self.numbers = each(lambda part: _numbers(joined(part)), of_kind(Kind.NUMBER), rows * len(parts))
         self.difference = difference_of(threshold) * (1 + 1e-12)
-        equal = [_folded(joined(part)) for part in of_kind(TEXT)]
-        equal += [exact_fingerprints(part) for part in of_kind(OTHER) if not part[0].is_empty]
+        equal = [_folded(joined(part)) for part in of_kind(Kind.TEXT)]
+        equal += [exact_fingerprints(part) for part in of_kind(Kind.OTHER) if not part[0].is_empty]
+        # A record that is entered twice gets a new id of its own, but keeps its customer and phone number.
+        keys = [part for part in of_kind(Kind.ID, Kind.TIME) if _names_only_its_row(part[0], tables[0])]
+        equal += [exact_fingerprints(part) for part in of_kind(Kind.ID) if part not in keys]
+        self.remarks = Remarks()
 
-        random = np.random.default_rng(0)
+        random = random_stream(0)
         drawn = random.choice(rows, min(rows, _CHANCE_SAMPLE), replace=False)
         matchings = [
             _Matching(
@@ -103,17 +122,19 @@ class Nearness:
         matchings += [_Matching(np.unique(words[drawn], return_inverse=True)[1].astype(float), 0) for words in equal]
         pairs = rows * (rows - 1) / 2 if len(tables) == 1 else tables[0].rows * tables[1].rows
         self.is_by_chance = _chance_of_match(matchings, random) * pairs > max(0.5, rows / 10_000) or not matchings
-        if keys := of_kind(ID, TIME):
+        if keys:
             names = listing(part[0].name for part in keys)
             if self.is_by_chance:
-                equal += [exact_fingerprints(part) for part in keys]
-                remarks.note(
+                equal += [exact_fingerprints(part, as_instants=True) for part in keys]
+                self.remarks = note(
                     f"Near rows must match in {names} too: the other columns alone would often match by chance."
                 )
             else:
-                remarks.note(f"Near rows may differ in {names}.")
+                self.remarks = note(f"Near rows may differ in {names}.")
         elif self.is_by_chance:
-            remarks.note("The columns vary so little that rows can match by chance, without being the same record.")
+            self.remarks = note(
+                "The columns vary so little that rows can match by chance, without being the same record."
+            )
         equal += [column.missing for column in self.numbers if column.missing is not None]
         self.keys = hash_rows(((str(at), words) for at, words in enumerate(equal)), rows)
 

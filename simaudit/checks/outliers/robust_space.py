@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from simaudit.cells.arrays import Cells, count_codes
 from simaudit.stats.ranks import quantiles, sorted_present
-from simaudit.table import NUMBER, Column
+from simaudit.table import Column, Kind
 
 _MOST_CATEGORIES = 12
 # Two rows that differ in one category are this far apart, in standard deviations.
@@ -75,18 +76,18 @@ def _bulk(scaled: np.ndarray) -> tuple[float, float]:
 
 def _common_categories(column: Column) -> pa.Array:
     codes, labels = column.categories
-    return labels.take(
-        np.argsort(-np.bincount(codes + 1, minlength=len(labels) + 1)[1:], kind="stable")[:_MOST_CATEGORIES]
-    )
+    return labels.take(np.argsort(-count_codes(codes, len(labels)), kind="stable")[:_MOST_CATEGORIES])
 
 
 class RobustSpace:
     """Fitted on some rows of the given columns; places any rows of the same columns."""
 
     def __init__(self, columns: Sequence[Column]) -> None:
-        self.numbers = [at for at, column in enumerate(columns) if column.kind == NUMBER]
+        self.numbers = [at for at, column in enumerate(columns) if column.kind is Kind.NUMBER]
         self.scales = [_fit_scale(columns[at].cells) for at in self.numbers]
-        self.categories = {at: _common_categories(column) for at, column in enumerate(columns) if column.kind != NUMBER}
+        self.categories = {
+            at: _common_categories(column) for at, column in enumerate(columns) if column.kind is not Kind.NUMBER
+        }
         self.owners = np.array(
             self.numbers + [at for at, labels in self.categories.items() for _ in range(len(labels) + 1)]
         )
@@ -149,7 +150,8 @@ class RobustSpace:
         parts = [self._completed(self._scaled(columns))]
         for at, labels in self.categories.items():
             cells = columns[at].cells
-            codes = np.asarray(pc.fill_null(pc.index_in(cells.cast(labels.type), value_set=labels), len(labels)))
+            found: Cells = pc.index_in(cells.cast(labels.type), value_set=labels)
+            codes = np.asarray(found.fill_null(len(labels)))
             parts.append(np.eye(len(labels) + 1)[codes] * (_CATEGORY_DISTANCE / np.sqrt(2)))
         return np.hstack(parts)
 

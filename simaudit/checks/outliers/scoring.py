@@ -6,13 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simaudit.checks.outliers.choosing import ScoredColumns
 from simaudit.checks.outliers.robust_space import RobustSpace
 from simaudit.errors import require
+from simaudit.remarks import Remarks, note
 from simaudit.results import Cell, OddValue, Outlier
 from simaudit.runtime import in_order, tracked
 from simaudit.similarity.engine.neighbours import Pool
 from simaudit.similarity.engine.tiles import spans
-from simaudit.table import NUMBER, Column, Remarks, Table
+from simaudit.stats.randomness import random_stream
+from simaudit.table import Column, Kind, Table
 from simaudit.wording import counted
 
 NEIGHBOURS = 10
@@ -30,6 +33,7 @@ class Outliers:
     threshold: float
     flagged: int
     listed: tuple[Outlier, ...]
+    remarks: Remarks
 
 
 def _with_values(columns: Sequence[Column]) -> np.ndarray:
@@ -69,19 +73,14 @@ class _Scorer:
         return scores
 
 
-def find(
-    table: Table,
-    columns: Sequence[Column],
-    reference: Sequence[Column] | None,
-    seed: int,
-    remarks: Remarks,
-    top: int | None,
-    most: int | None = None,
+def find_outlying_rows(
+    table: Table, scored: ScoredColumns, seed: int, top: int | None = None, most: int | None = None
 ) -> Outliers:
-    """Score `columns` against the same columns of a reference, or else against themselves.
+    """Score the columns against the same ones of a reference, or else against themselves.
 
     Lists the flagged rows (at most `most`), or the `top` worst whether flagged or not.
     """
+    columns, reference, remarks = scored.own, scored.reference, scored.remarks
     known = columns if reference is None else reference
     rows, known_rows = _with_values(columns), _with_values(known)
     require(
@@ -92,8 +91,8 @@ def find(
         len(columns) <= MOST_COLUMNS, f"Outliers are limited to {MOST_COLUMNS:,} columns. Pick some with --columns."
     )
     if len(rows) < table.rows:
-        remarks.note(f"Left out {counted(table.rows - len(rows), 'row')} with no value in any used column.")
-    random = np.random.default_rng(seed)
+        remarks += note(f"Left out {counted(table.rows - len(rows), 'row')} with no value in any used column.")
+    random = random_stream(seed)
 
     def draw(count: int) -> np.ndarray:
         return known_rows if count >= len(known_rows) else np.sort(random.choice(known_rows, count, replace=False))
@@ -102,7 +101,7 @@ def find(
     # The pool's size follows from the known rows alone, so a new row scores the same in any company.
     pooled = draw(int(np.clip(_POOL_WORK / (len(known_rows) * (len(space.owners) + 20)), *_POOL_SIZES)))
     if len(pooled) < len(known_rows):
-        remarks.note(f"Neighbours were sought in a seeded sample of {len(pooled):,} rows.")
+        remarks += note(f"Neighbours were sought in a seeded sample of {len(pooled):,} rows.")
     # Strays must not vouch for each other.
     is_stray = space.are_strays(_taken(known, pooled))
     pooled = pooled[~is_stray] if is_stray.mean() < 0.5 else pooled
@@ -130,7 +129,7 @@ def find(
             listed.append(
                 Outlier(row + 1, float(scores[row]), tuple(value.column for value in odd), odd, table.label(row))
             )
-    return Outliers(scores, threshold, len(flagged), tuple(listed))
+    return Outliers(scores, threshold, len(flagged), tuple(listed), remarks)
 
 
 def _odd_values(
@@ -139,7 +138,7 @@ def _odd_values(
     around = space.coordinates(pool)
     centres = sum(around[column] for column in neighbours.T) / neighbours.shape[1]
     blame = space.blame(space.coordinates(own) - centres, len(own))
-    blame[np.column_stack([column.missing & (column.kind == NUMBER) for column in own])] = -np.inf
+    blame[np.column_stack([column.missing & (column.kind is Kind.NUMBER) for column in own])] = -np.inf
     found = []
     for row, shares in enumerate(blame):
         order = np.argsort(-shares, kind="stable")[:_COLUMNS_NAMED]
@@ -154,4 +153,4 @@ def _typical(column: Column, rows: np.ndarray) -> Cell:
     cells = [cell for row in rows.tolist() if (cell := column.value(row)) is not None]
     if not cells:
         return None
-    return sorted(cells)[len(cells) // 2] if column.kind == NUMBER else Counter(cells).most_common(1)[0][0]
+    return sorted(cells)[len(cells) // 2] if column.kind is Kind.NUMBER else Counter(cells).most_common(1)[0][0]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from simaudit.errors import require
+from simaudit.remarks import Remarks, note
 from simaudit.results import (
     MethodValue,
 )
@@ -15,7 +16,6 @@ from simaudit.similarity.estimators.estimate import Estimate
 from simaudit.similarity.estimators.sample import sample
 from simaudit.similarity.estimators.traverse import AFFORDABLE_WORK, exact_work, pair_work, pairs_of, traverse
 from simaudit.similarity.measures.catalog import Measure
-from simaudit.table import Remarks
 
 METHODS = ("auto", "traverse", "bp", "sample")
 
@@ -34,20 +34,20 @@ class Methods:
         return max(FEWEST_TRAINING_ROWS, int(self.affordable / (len(space) * pair_work(space))))
 
     def run(
-        self, space: Space, method: str, remarks: Remarks, wants_scores: bool = False, runner: Runner | None = None
-    ) -> MethodValue:
+        self, space: Space, method: str, wants_scores: bool = False, runner: Runner | None = None
+    ) -> tuple[MethodValue, Remarks]:
         most_rows = None
         if method == "auto":
             method = "traverse" if exact_work(space) <= self.affordable else "bp" if wants_scores else "sample"
             most_rows = self.affordable_training_rows(space) if method == "bp" else None
-        return self.run_named(space, method, remarks, runner, most_rows)
+        return self.run_named(space, method, runner, most_rows)
 
     def run_named(
-        self, space: Space, method: str, remarks: Remarks, runner: Runner | None = None, most_rows: int | None = None
-    ) -> MethodValue:
-        training_rows = self.network.training_rows(len(space))
+        self, space: Space, method: str, runner: Runner | None = None, most_rows: int | None = None
+    ) -> tuple[MethodValue, Remarks]:
+        training_rows, remarks = self.network.training_rows(len(space)), Remarks()
         if most_rows is not None and most_rows < training_rows:
-            remarks.note(f"{space.measure.name}: to bound its time, bp trained on {most_rows:,} rows.")
+            remarks = note(f"{space.measure.name}: to bound its time, bp trained on {most_rows:,} rows.")
             training_rows = most_rows
         runs: dict[str, tuple[float, Callable[[], Estimate]]] = {
             "traverse": (
@@ -59,15 +59,15 @@ class Methods:
         }
         pairs, estimate = runs[method]
         warm_up(space, pairs)
-        return timed(space.measure, method, estimate, remarks)
+        value, of_estimate = timed(space.measure, method, estimate)
+        return value, remarks + of_estimate
 
 
-def timed(measure: Measure, method: str, run: Callable[[], Estimate], remarks: Remarks) -> MethodValue:
+def timed(measure: Measure, method: str, run: Callable[[], Estimate]) -> tuple[MethodValue, Remarks]:
     started = time.perf_counter()
     estimate = run()
     seconds = time.perf_counter() - started
-    if estimate.note:
-        remarks.note(estimate.note)
-    return MethodValue(
+    value = MethodValue(
         measure.name, method, estimate.value, seconds, estimate.interval, measure.direction, estimate.scores
     )
+    return value, note(estimate.note) if estimate.note else Remarks()

@@ -1,0 +1,1 @@
+"""The checks of one table on its own."""

@@ -1,1 +1,0 @@
-"""The drift gate: each check yields signals, and `gate` turns those that count into findings."""

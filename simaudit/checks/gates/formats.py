@@ -1,0 +1,211 @@
+"""Changes in how cells are spelled, and cells that cannot be read."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from simaudit.cells.spelling import GARBLED, Aspect, text_forms
+from simaudit.checks.gates.lengths import Lengths
+from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
+from simaudit.judging.shares import Share
+from simaudit.profiles.decimals import DECIMAL_FORMS, count_round
+from simaudit.profiles.privacy import MOST_PLAIN_CATEGORIES, storable_forms
+from simaudit.profiles.profile import ColumnProfile, Profile
+from simaudit.results import FAIL, WARN
+from simaudit.stats.two_sample import fisher
+from simaudit.table import Kind
+from simaudit.wording import percent, quoted
+
+RESPELLINGS = (Aspect.DATE_LAYOUT, Aspect.NOTATION, Aspect.PADDING)
+_ADVICE = {
+    Aspect.GARBLING: "Check the encoding of each step before this file.",
+    Aspect.UNIT: "Check for a change of unit or currency.",
+    Aspect.ZEROS: "Check for a step that reads codes as numbers.",
+    Aspect.DECIMALS: "Check for rounding or a change of type.",
+    **dict.fromkeys(RESPELLINGS, "The values read the same, but other programs may stumble."),
+}
+# A form counts as come or gone when its odds move tenfold. Smaller moves follow the mix of values.
+_TENFOLD = 10
+_FEWEST_CELLS = 3
+
+
+def _odds_ratio(before: float, after: float) -> float:
+    return after * (1 - before) / max(before * (1 - after), 1e-12)
+
+
+@dataclass
+class Forms(Measurement):
+    """The share of a column's cells in each form of one aspect."""
+
+    column: ColumnProfile
+    aspect: Aspect
+    counts: Counter[str]
+
+    def __post_init__(self) -> None:
+        self.key, self.cells = (self.column.name, self.aspect), self.counts.total()
+        self.has_few_values = self.column.is_category and len(self.column.counts or ()) <= MOST_PLAIN_CATEGORIES
+
+    def _usual_floor(self, form: str, has_risen: bool) -> float | None:
+        """Forms also come and go with the values, so some must do so on a larger scale."""
+        if self.aspect in RESPELLINGS or self.aspect is Aspect.UNIT or form == GARBLED:
+            return None
+        if self.aspect is Aspect.DECIMALS:
+            return 0.5 if has_risen else 0.1
+        if self.has_few_values and self.aspect in (Aspect.SHAPE, Aspect.GARBLING):
+            return 0.5
+        return 0.05 if self.aspect is Aspect.SHAPE and self.column.kind is Kind.TEXT else None
+
+    def changes(self, reference: Self, scope: Scope) -> Iterator[Change]:
+        forms = sorted(reference.counts.keys() | self.counts.keys())
+        if len(forms) < 2 and self.aspect is not Aspect.DECIMALS:
+            return
+        for form in forms:
+            counts = reference.counts[form], reference.cells, self.counts[form], self.cells
+            before, after = counts[0] / counts[1], counts[2] / counts[3]
+            if before == after or _odds_ratio(min(before, after), max(before, after)) < _TENFOLD:
+                continue
+            # Where the categories are few, one that vanishes takes its form along, and leaves more to the others.
+            if (
+                (after < before or before > 0.05)
+                and reference.has_few_values
+                and self.aspect in (Aspect.CASE, Aspect.SHAPE, Aspect.GARBLING)
+            ):
+                continue
+            if self._is_only_less_certain(forms):
+                continue
+            is_total = abs(after - before) == 1 and min(counts[1], counts[3]) >= _FEWEST_CELLS
+            yield Change(
+                self.aspect,
+                (self.column.name,),
+                abs(after - before),
+                partial(self._describe, reference, form, before, after),
+                {form: before},
+                {form: after},
+                None if is_total and self.aspect in (*RESPELLINGS, Aspect.UNIT) else partial(fisher, *counts),
+                len(forms),
+                usual_floor=reference._usual_floor(form, after > before),
+                severity=WARN if self.aspect in RESPELLINGS else FAIL,
+            )
+
+    def _is_only_less_certain(self, forms: list[str]) -> bool:
+        """Dates whose day and month were in doubt in one table have not changed their layout."""
+        return (
+            self.aspect is Aspect.DATE_LAYOUT
+            and len({_any_order(other) for other in forms}) == 1
+            and any("NN" in other for other in forms)
+        )
+
+    def _describe(self, reference: Self, form: str, before: float, after: float) -> str:
+        advice = _ADVICE.get(self.aspect, "Check the export's format.")
+        if self.aspect is Aspect.DECIMALS:
+            return f"Values {form}: {percent(before)} → {percent(after)}. {advice}"
+        gains = {
+            other: self.counts[other] / self.cells - reference.counts[other] / reference.cells
+            for other in {*self.counts, *reference.counts}
+        }
+        old, new = min(sorted(gains), key=gains.__getitem__), max(sorted(gains), key=gains.__getitem__)
+        if self.aspect is Aspect.ZEROS:
+            old, new = (old, new) if "without" in old else (new, old)
+        if self.counts[new] == self.cells and reference.counts[old] == reference.cells:
+            return f"Cells were {old}, and are now {new}{self._example(new)}. {advice}"
+        shares = reference.counts[new] / reference.cells, self.counts[new] / self.cells
+        return f"Cells {new}{self._example(new)}: {percent(shares[0])} → {percent(shares[1])}. {advice}"
+
+    def _example(self, form: str) -> str:
+        counts = self.column.counts or {}
+        labels = sorted(counts, key=lambda label: (-counts[label], label))
+        if not labels or (forms := text_forms(pa.array(labels), False).get(self.aspect)) is None:
+            return ""
+        found = (
+            label for label, code in zip(labels, forms.codes, strict=True) if code >= 0 and forms.names[code] == form
+        )
+        return next((f", such as {quoted(label)}" for label in found), "")
+
+    def readings(self, past: Memory, scope: Scope) -> Iterator[Reading]:
+        name, counts = self.column.name, storable_forms(self.counts, self.aspect)
+        what = "Share of values" if self.aspect is Aspect.DECIMALS else "Share of cells"
+        series = Series("format", f"{what} ({self.key[1]})", (name,), Scale.SHARE)
+        if self.aspect is Aspect.DATE_LAYOUT:  # the order of day and month shows only from the 13th on
+            counts = sum((Counter({_any_order(form): count}) for form, count in counts.items()), Counter())
+        for form in sorted({*counts, *past.labels(series)}):
+            own, share = series._replace(label=form), counts[form] / self.cells
+            known = past.values(own)
+            has_risen = not len(known) or share > known.mean()
+            is_vanishing = (
+                not has_risen and self.has_few_values and self.aspect in (Aspect.CASE, Aspect.SHAPE, Aspect.GARBLING)
+            )
+            yield Reading(
+                own,
+                share,
+                scope.floor("format", (name,), self._usual_floor(form, has_risen)),
+                self.cells,
+                margin=np.log(_TENFOLD),
+                was_zero=True,
+                is_judged=not is_vanishing,
+                is_from_first=True,
+                test=self.aspect,
+                advice=_ADVICE.get(self.aspect, "Check the export's format."),
+            )
+
+
+def _any_order(layout: str) -> str:
+    return layout if layout.startswith("as YYYY") or "Mon" in layout else layout.replace("DD", "NN").replace("MM", "NN")
+
+
+@dataclass
+class Roundness(Measurement):
+    """Prices that end in 0 or 5 no longer do once they have been converted."""
+
+    name: str
+    ordered: np.ndarray
+
+    def readings(self, past: Memory, scope: Scope) -> Iterator[Reading]:
+        hits, rows = count_round(self.ordered)
+        if rows:
+            series = Series("format", "Share of fractions that are a multiple of 0.05", (self.name,), Scale.SHARE)
+            known = past.values(series)
+            is_judged = len(known) > 0 and np.median(known) > 0.4  # twice what two decimals give by chance
+            floor = scope.floor("format", (self.name,), 0.2)
+            yield Reading(
+                series,
+                hits / rows,
+                floor,
+                rows,
+                direction=-1,
+                is_judged=is_judged,
+                test=Aspect.DECIMALS,
+                advice=_ADVICE[Aspect.UNIT],
+            )
+
+
+def _decimal_steps(column: ColumnProfile, counts: Counter[str]) -> Iterator[Forms]:
+    """Whether values have more than none, one or two decimals. Each is a pair of forms of its own."""
+    for at, form in enumerate(("with decimals", "with two decimals or more", DECIMAL_FORMS[-1]), 1):
+        step = Forms(column, Aspect.DECIMALS, Counter({form: sum(counts[more] for more in DECIMAL_FORMS[at:])}))
+        step.key, step.cells = (column.name, form), counts.total()
+        yield step
+
+
+def measure(profile: Profile, scope: Scope) -> Iterator[Measurement]:
+    for name in scope.names:
+        column = profile.columns[name]
+        for aspect, counts in column.forms.items():
+            if not counts:
+                continue
+            if aspect is Aspect.LENGTH:
+                if name not in scope.moving:
+                    yield Lengths(column, counts)
+            elif aspect is Aspect.DECIMALS:
+                yield from _decimal_steps(column, counts)
+            elif name not in scope.moving or aspect is not Aspect.ZEROS:
+                yield Forms(column, aspect, counts)
+        if column.kind is Kind.NUMBER and set(column.forms.get(Aspect.DECIMALS, ())) - {DECIMAL_FORMS[0]}:
+            yield Roundness(name, profile.ordered(name))
+        if column.kind in (Kind.NUMBER, Kind.TIME):
+            cells, advice = column.present + column.unreadable, "Check the export's format."
+            yield Share("format", "Unreadable cells", name, column.unreadable, cells, advice, only_rises=True)

@@ -1,0 +1,154 @@
+"""The distribution of a column of numbers, or of dates that describe their rows."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from simaudit.cells.times import spelled_time
+from simaudit.checks.gates.collapse import ADVICE
+from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
+from simaudit.judging.shares import Counts, share_change
+from simaudit.profiles.privacy import FEWEST_SHARING, blurred
+from simaudit.profiles.profile import ColumnProfile
+from simaudit.stats.ranks import quantiles
+from simaudit.stats.rounding import comparable
+from simaudit.stats.two_sample import ks_distance, ks_test, pooled_counts, rank_test
+from simaudit.table import Kind
+from simaudit.wording import amount, factor, percent
+
+_RANK_TEST_SHARE = 0.7  # most real changes are shifts, which the rank test sees best
+_FOLLOWED = {"Median": 0.5, "10th percentile": 0.1, "90th percentile": 0.9}
+_STANDARD_ERRORS = 3  # of a sampled quantile; the judge adds the swing of the past batches
+_OTHER_UNIT = 8  # feet for inches is 12, and cents for euros 100
+
+
+def _count_of(ordered: np.ndarray, value: float) -> int:
+    return int(np.searchsorted(ordered, value, "right") - np.searchsorted(ordered, value))
+
+
+def _dominant(*sides: np.ndarray) -> float | None:
+    """The value that fills over half of one of the sorted samples. Such a value is its median."""
+    return next((side[len(side) // 2] for side in sides if _count_of(side, side[len(side) // 2]) > len(side) / 2), None)
+
+
+def turned_constant(name: str, value: str, counts: Counts, tests: float) -> Change:
+    message = (
+        f"Every value is now {value}, which filled {percent(1 - counts[0] / counts[1])} of the reference. {ADVICE}"
+    )
+    return replace(share_change("constant", name, counts, "", tests=tests), describe=lambda: message, usual_floor=0)
+
+
+def quantile_doubts(
+    ordered: np.ndarray, shares: list[float], floor: float
+) -> Iterator[tuple[float, tuple[float, float]]]:
+    """Each quantile, and how far down and up it would move if that many values more lay on one side."""
+    wanted = np.array(shares)
+    slack = np.hypot(floor, _STANDARD_ERRORS * np.sqrt(wanted * (1 - wanted) / len(ordered)))
+    found = quantiles(ordered, np.clip(np.concatenate((wanted, wanted - slack, wanted + slack)), 0, 1).tolist())
+    for value, below, above in found.reshape(3, -1).T.tolist():
+        yield value, (value - below, above - value)
+
+
+@dataclass
+class Numbers(Measurement):
+    check: str
+    column: ColumnProfile
+    ordered: np.ndarray
+
+    def __post_init__(self) -> None:
+        self.key = (self.column.name,)
+
+    def changes(self, reference: Self, scope: Scope) -> Iterator[Change]:
+        name, (before, after) = self.column.name, comparable(reference.ordered, self.ordered)
+        mode = _dominant(after) if after[0] == after[-1] else _dominant(before, after)
+        if mode is None:
+            yield self._shape("shape", before, after, 1, "")
+            return
+        rest = before[before != mode], after[after != mode]
+        counts, tests = (len(rest[0]), len(before), len(rest[1]), len(after)), 3
+        if self.column.low == self.column.high:
+            yield turned_constant(name, self._shown(mode), counts, tests)
+        yield share_change("share", name, counts, f"Share of values other than {self._shown(mode)}:", tests=tests)
+        if len(rest[0]) and len(rest[1]):
+            yield self._shape("rest", *rest, tests, f"Among values other than {self._shown(mode)}: ")
+            if _dominant(before) is not None and _dominant(after) not in (None, mode):
+                yield self._shape("shape", before, after, tests, "")
+
+    @property
+    def _shown(self) -> Callable[[float], str]:
+        return (lambda seconds: spelled_time(seconds)[:10]) if self.column.kind is Kind.TIME else amount
+
+    def _shape(self, test: str, before: np.ndarray, after: np.ndarray, tests: float, prefix: str) -> Change:
+        distance = ks_distance(*pooled_counts(before, after))
+        medians = [float(side[len(side) // 2]) for side in (before, after)]
+
+        def chance() -> float:
+            by_ks = ks_test(distance, len(before), len(after))
+            if _dominant(before, after) is not None:  # ranks this tied are too skewed for a normal approximation
+                return by_ks
+            by_ranks = rank_test(*pooled_counts(before, after))
+            return min(by_ks / (1 - _RANK_TEST_SHARE), by_ranks / _RANK_TEST_SHARE)
+
+        def describe() -> str:
+            change = _describe_dates(before, after) if self.column.kind is Kind.TIME else describe_shape(before, after)
+            return prefix + change if prefix else change[0].upper() + change[1:]
+
+        expected, observed = map(spelled_time, medians) if self.column.kind is Kind.TIME else medians
+        return Change(test, (self.column.name,), distance, describe, expected, observed, chance, tests, "distribution")
+
+    def readings(self, past: Memory, scope: Scope) -> Iterator[Reading]:
+        column, ordered, names = self.column, self.ordered, (self.column.name,)
+        floor = scope.floor("distribution", names)
+        if len(ordered) >= FEWEST_SHARING or column.kind is Kind.NUMBER:
+            yield from self._quantiles(ordered, _FOLLOWED, floor)
+        share = column.commonest or 0.0
+        if share > 0.5 and len(rest := ordered[ordered != ordered[len(ordered) // 2]]) >= 2 * FEWEST_SHARING:
+            yield from self._quantiles(rest, {"Median of the values other than the commonest": 0.5}, floor)
+        series = Series(self.check, "Share of the commonest value", names, Scale.SHARE)
+        was_mostly_one = len(known := past.values(series)) > 0 and known.min() > 0.5
+        # Where values are many, the commonest takes turns with others, and its share jumps when two of them merge.
+        floor = scope.floor("distribution", names, None if was_mostly_one else 0.1)
+        advice = ADVICE if len(known) and share > known[-1] else ""
+        yield Reading(
+            series,
+            share,
+            floor,
+            len(ordered),
+            direction=int(not was_mostly_one),
+            test="constant" if share == 1 else "share",
+            advice=advice,
+        )
+
+    def _quantiles(self, ordered: np.ndarray, shares: dict[str, float], floor: float) -> Iterator[Reading]:
+        scale = Scale.MOMENT if self.column.kind is Kind.TIME else Scale.AMOUNT
+        low, high = quantiles(ordered, [0.1, 0.9])
+        for name, (value, doubt) in zip(shares, quantile_doubts(ordered, list(shares.values()), floor), strict=True):
+            (stored,) = blurred(self.column, [value])
+            # A step from one tied value to the next is no change if it is tiny beside the column's spread.
+            least = max(floor * (high - low), 1e-6 * abs(value), 2 * abs(stored - value))
+            yield Reading(Series(self.check, name, self.key, scale), stored, least, doubt=doubt, test="shape")
+
+
+def _describe_dates(before: np.ndarray, after: np.ndarray) -> str:
+    old, new = ([spelled_time(end)[:10] for end in quantiles(side, [0.1, 0.9])] for side in (before, after))
+    return f"middle 80% {old[0]}…{old[1]} → {new[0]}…{new[1]}."
+
+
+def describe_shape(before: np.ndarray, after: np.ndarray) -> str:
+    old, new = (quantiles(side, [0.1, 0.5, 0.9]).tolist() for side in (before, after))
+    old_spread, new_spread = old[2] - old[0], new[2] - new[0]
+    stretch = new_spread / old_spread if old_spread and new_spread else 1
+    shift = abs(new[1] - old[1])
+    median = f"median {amount(old[1])} → {amount(new[1])}"
+    unit_hint = "" if 1 / _OTHER_UNIT < stretch < _OTHER_UNIT else " Check for a change of unit."
+    if old[0] * old[2] > 0 and not 0.7 < (ratio := new[1] / old[1]) < 1.4 and ratio:
+        return f"{median}, about {factor(ratio)}.{unit_hint}"
+    # In a normal column the middle 80% spans 2.56 standard deviations, so this asks which moved more in those.
+    if abs(new_spread - old_spread) > 2.5 * shift or not shift:
+        if old[0] == new[0] and old[2] == new[2]:
+            return f"mean {amount(before.mean())} → {amount(after.mean())}; the mix of values changed."
+        spans = f"{amount(old[0])}…{amount(old[2])} → {amount(new[0])}…{amount(new[2])}"
+        return f"middle 80% {spans}, spread about {factor(stretch)}.{unit_hint}"
+    return f"{median} ({'+' if new[1] > old[1] else '-'}{amount(shift, 3)})."

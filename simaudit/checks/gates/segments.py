@@ -1,0 +1,203 @@
+"""A slice of a category that vanished, or whose values or nulls moved."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Self
+
+import numpy as np
+
+from simaudit.checks.gates.categories import followed_labels
+from simaudit.checks.gates.numbers import describe_shape, quantile_doubts
+from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
+from simaudit.judging.shares import share_change
+from simaudit.profiles.privacy import blurred, is_digest
+from simaudit.profiles.profile import Profile
+from simaudit.profiles.segments import segment_codes, segment_counts
+from simaudit.results import Segment
+from simaudit.stats.ranks import sorted_present
+from simaudit.stats.two_sample import fisher_rise, ks_test
+from simaudit.wording import percent, quoted
+
+_FEWEST_ROWS = 10
+_BINS = 32
+_MOST_MEASURES = 200
+_MOST_FOLLOWED = 600  # segments times columns, in a history
+_NEARLY_ALL = 0.8  # a larger segment is the table
+_NULLS_FLOOR = 0.05
+_VANISHED_FLOOR = 0.005
+
+
+@dataclass
+class Segments(Measurement):
+    profile: Profile
+    by: str
+    measures: Sequence[str]
+    others: Sequence[str]  # the columns whose nulls are looked at
+    bins: dict[str, tuple[np.ndarray, np.ndarray]]  # shared among a table's segment columns
+
+    def __post_init__(self) -> None:
+        self.key, self.counts = (self.by,), segment_counts(self.profile, self.by)
+
+    @cached_property
+    def coded(self) -> tuple[np.ndarray, list[str]]:
+        return segment_codes(self.profile, self.by)
+
+    def changes(self, reference: Self, scope: Scope) -> Iterator[Change]:
+        labels = [label for label in sorted(reference.counts) if not is_digest(label)]
+        kept = [label for label in labels if label in self.counts]
+        measures = [name for name in self.measures if name in set(reference.measures)]
+        tests = max(1, len(labels) * (1 + len(measures) + len(self.others)))
+        # When many vanish, it is the mix that changed.
+        if kept and len(labels) - len(kept) <= max(1, len(labels) // 4):
+            yield from (self._vanished(reference, label, tests) for label in labels if label not in self.counts)
+        if not kept:
+            return
+        codes = []
+        for side in (reference, self):
+            place = {label: at for at, label in enumerate(kept)}
+            codes.append(
+                np.array([*(place.get(label, len(kept)) for label in side.coded[1]), len(kept)])[side.coded[0]]
+            )
+        for name in measures:
+            yield from self._moved(reference, name, kept, codes, tests)
+        for name in self.others:
+            gaps = [side.profile.missing(name) for side in (reference, self)]
+            if gaps[0] is not None and gaps[1] is not None and (gaps[0].any() or gaps[1].any()):
+                yield from self._nulls(name, kept, codes, [gaps[0], gaps[1]], tests)
+
+    def _vanished(self, reference: Self, label: str, tests: int) -> Change:
+        counts = 0, sum(self.counts.values()), reference.counts[label], sum(reference.counts.values())
+        share = counts[2] / counts[3]
+        message = f"No row has {quoted(label)} any more, where {percent(share)} had. Check the source of those rows."
+        change = Change(
+            "vanished", self.key, share, partial(str, message), share, 0, partial(fisher_rise, *counts), tests
+        )
+        change.usual_floor, change.segment = _VANISHED_FLOOR, Segment(self.by, label)
+        return change
+
+    def _binned(self, reference: Self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        if name not in self.bins:
+            ordered = reference.profile.ordered(name)
+            edges = np.unique(ordered[np.linspace(0, len(ordered) - 1, _BINS).astype(int)])
+            # Just above a tied value, so that it ties with the same one in float32.
+            edges += np.minimum(2e-7 * np.abs(edges), np.diff(edges, append=np.inf) / 2)
+            first, second = (side.profile.values(name) for side in (reference, self))
+            self.bins[name] = _bin_of(first, edges), _bin_of(second, edges)
+        return self.bins[name]
+
+    def _moved(
+        self, reference: Self, name: str, labels: list[str], codes: list[np.ndarray], tests: int
+    ) -> Iterator[Change]:
+        shape = len(labels) + 1, _BINS + 2
+        before, after = (
+            np.bincount(segment * shape[1] + bins, minlength=shape[0] * shape[1]).reshape(shape)[:, :-1].cumsum(axis=1)
+            for segment, bins in zip(codes, self._binned(reference, name), strict=True)
+        )
+        distances, of_the_rest = (
+            _distances(before, after),
+            _distances(before.sum(axis=0) - before, after.sum(axis=0) - after),
+        )
+        is_telling = np.minimum(before[:, -1], after[:, -1]) >= _FEWEST_ROWS
+        for at in np.flatnonzero((is_telling & (distances > 2 * of_the_rest))[:-1]).tolist():
+
+            def describe(at: int = at) -> str:
+                sides = zip((reference, self), codes, strict=True)
+                values = (sorted_present(side.profile.values(name)[segment == at]) for side, segment in sides)
+                return f"Where {self.by} is {quoted(labels[at])}: {describe_shape(*values)}"
+
+            chance = partial(ks_test, distances[at], int(before[at, -1]), int(after[at, -1]))
+            change = Change("values", (name,), float(distances[at]), describe, chance=chance, tests=tests)
+            if chance() < 0.01:  # a median takes a pass over the rows
+                sides = zip((reference, self), codes, strict=True)
+                change.expected, change.observed = (
+                    float(np.nanmedian(s.profile.values(name)[c == at])) for s, c in sides
+                )
+            change.segment = Segment(self.by, labels[at])
+            yield change
+
+    def _nulls(
+        self, name: str, labels: list[str], codes: list[np.ndarray], gaps: list[np.ndarray], tests: int
+    ) -> Iterator[Change]:
+        rows = np.array([np.bincount(segment, minlength=len(labels) + 1) for segment in codes])
+        hits = np.array([np.bincount(s[gap], minlength=len(labels) + 1) for s, gap in zip(codes, gaps, strict=True)])
+        moves = np.abs(np.subtract(*hits / np.maximum(rows, 1)))
+        rest = (hits.sum(axis=1)[:, None] - hits) / np.maximum(rows.sum(axis=1)[:, None] - rows, 1)
+        for at in np.flatnonzero(((rows.min(axis=0) >= _FEWEST_ROWS) & (moves > 3 * np.abs(rest[1] - rest[0])))[:-1]):
+            counts = int(hits[0, at]), int(rows[0, at]), int(hits[1, at]), int(rows[1, at])
+            change = share_change(
+                "nulls", name, counts, f"Where {self.by} is {quoted(labels[at])}: missing", tests=tests
+            )
+            change.usual_floor, change.is_rare, change.segment = _NULLS_FLOOR, False, Segment(self.by, labels[at])
+            yield change
+
+    def readings(self, past: Memory, scope: Scope) -> Iterator[Reading]:
+        yield from self._presence(past, scope)
+        codes, labels = self.coded
+        sizes = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
+        is_followed = (sizes >= _FEWEST_ROWS) & (sizes <= _NEARLY_ALL * len(codes))
+        most = _MOST_FOLLOWED // max(1, len(self.others))
+        for at in [at for at in np.argsort(-sizes, kind="stable") if is_followed[at]][: max(most, 3)]:
+            rows, segment = np.flatnonzero(codes == at), (self.by, labels[at])
+            for name in self.others[:_MOST_FOLLOWED]:
+                if (gaps := self.profile.missing(name)) is not None:
+                    series = Series("segment", "Missing", (name,), Scale.SHARE, segment=segment)
+                    floor = scope.floor("segment", (name,), 0.3)
+                    yield Reading(
+                        series, np.count_nonzero(gaps[rows]) / len(rows), floor, len(rows), direction=1, test="nulls"
+                    )
+            for name in self.measures:
+                if len(values := sorted_present(self.profile.values(name)[rows])) >= _FEWEST_ROWS:
+                    ((median, doubt),) = quantile_doubts(values, [0.5], scope.floor("segment", (name,)))
+                    whole = self.profile.ordered(name)
+                    # Within a segment the values may hardly vary, so a change must also count beside the whole column.
+                    floor = 0.25 * (whole[9 * len(whole) // 10] - whole[len(whole) // 10])
+                    (stored,) = blurred(self.profile.columns[name], [median])
+                    series = Series("segment", "Median", (name,), Scale.AMOUNT, segment=segment)
+                    yield Reading(
+                        series,
+                        stored,
+                        max(floor, 1e-6 * abs(median), 2 * abs(stored - median)),
+                        doubt=doubt,
+                        test="values",
+                    )
+
+    def _presence(self, past: Memory, scope: Scope) -> Iterator[Reading]:
+        rows, series = sum(self.counts.values()), Series("segment", "Share of", self.key, Scale.SHARE)
+        labels = followed_labels(self.counts, past, series)
+        are_few_gone = sum(label not in self.counts for label in labels) < len(labels)
+        for label in labels:
+            own = series._replace(label=label, segment=(self.by, label))
+            known = past.values(own)
+            # One that has been absent before comes and goes.
+            is_judged = are_few_gone and label not in self.counts and len(known) > 0 and known.min() > 0
+            floor, advice = scope.floor("segment", self.key, _VANISHED_FLOOR), "Check the source of those rows."
+            yield Reading(
+                own,
+                self.counts.get(label, 0) / rows,
+                floor,
+                rows,
+                direction=-1,
+                is_judged=is_judged,
+                test="vanished",
+                advice=advice,
+            )
+
+
+def _bin_of(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Missing values get the last bin."""
+    return np.where(np.isnan(values), _BINS + 1, np.searchsorted(edges, values))
+
+
+def _distances(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Kolmogorov and Smirnov's, for each row of cumulative counts."""
+    return np.abs(before / np.maximum(before[:, -1:], 1) - after / np.maximum(after[:, -1:], 1)).max(axis=1)
+
+
+def measure(profile: Profile, scope: Scope) -> Iterator[Measurement]:
+    bins: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+    measures = scope.numbers(profile)[:_MOST_MEASURES]
+    for by in scope.segmenting:
+        if profile.columns[by].present and by in profile.sample.by_name:
+            others = [name for name in scope.names if name != by and name not in scope.moving][:_MOST_MEASURES]
+            yield Segments(profile, by, [name for name in measures if name != by], others, bins)

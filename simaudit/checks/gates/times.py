@@ -1,0 +1,137 @@
+"""Placeholder and far-off dates, a collapse to one time, a shifted time of day, and dates that describe rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from simaudit.cells.times import DAY, HOUR, spelled_time
+from simaudit.checks.gates.collapse import ADVICE
+from simaudit.checks.gates.numbers import Numbers, quantile_doubts
+from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
+from simaudit.judging.shares import Share
+from simaudit.profiles.clock import YEAR, are_stray, usual_span, usual_times
+from simaudit.profiles.profile import Profile
+from simaudit.stats.two_sample import chi_square, fisher_rise
+from simaudit.table import Kind
+from simaudit.wording import duration, percent
+
+_ZONE_ADVICE = "Check for a change of time zone."
+_LEAST_SHIFT = 2 * HOUR  # daylight saving time moves the hours by one
+_FAR_AHEAD = 20 * YEAR
+
+
+def _clock(seconds: float) -> str:
+    return spelled_time(seconds % DAY + 1)[11:16]
+
+
+def _mean_time_of_day(seconds: np.ndarray) -> tuple[float, float]:
+    """The mean around the clock, and how strongly the times gather there, from 0 to 1."""
+    mean = np.exp(2j * np.pi * (seconds % DAY) / DAY).mean()
+    return float(np.angle(mean) / (2 * np.pi) * DAY % DAY), float(abs(mean))
+
+
+@dataclass
+class EventTimes(Measurement):
+    profile: Profile
+    name: str
+
+    def __post_init__(self) -> None:
+        self.key, self.column = (self.name,), self.profile.columns[self.name]
+        self.times = usual_times(self.profile, self.name)
+
+    def changes(self, reference: Self, scope: Scope) -> Iterator[Change]:
+        if not len(self.times) or not len(reference.times):
+            return
+        latest, middle = reference.times[-1], self.times[len(self.times) // 2]
+        if middle - latest > _FAR_AHEAD:
+            was, now = spelled_time(latest), spelled_time(middle)
+            message = f"The times lie {duration(middle - latest)} ahead of the reference: {was} → {now}."
+            yield Change("far", self.key, 1, partial(str, message), was, now)
+        yield from self._collapse(reference)
+        yield from self._time_of_day(reference)
+
+    def _collapse(self, reference: Self) -> Iterator[Change]:
+        before, now = reference.column, self.column
+        old, new = before.commonest or 0, now.commonest or 0
+        # One day's rows share a date, so a time must also hold far more rows than any did before.
+        if new >= 0.25 and new >= 3 * old and new * now.present >= 3 * old * before.present:
+            message = (
+                f"One time now fills {percent(new)} of the rows, where the commonest filled {percent(old)}. {ADVICE}"
+            )
+            chance = partial(
+                fisher_rise, round(old * before.present), before.present, round(new * now.present), now.present
+            )
+            yield Change("constant", self.key, new - old, partial(str, message), old, new, chance, 2)
+
+    def _time_of_day(self, reference: Self) -> Iterator[Change]:
+        if not (reference.column.hours and self.column.hours):
+            return
+        before, after = (np.array(side.column.hours) for side in (reference, self))
+        flow = np.cumsum(after / after.sum() - before / before.sum())
+        moved = float(np.abs(flow - np.median(flow)).sum()) * HOUR  # how far the rows must move around the clock
+        # A level day with a peak moves only its peak, so the best turn of the clock counts too.
+        misfits = [np.abs(np.roll(before / before.sum(), hours) - after / after.sum()).sum() for hours in range(24)]
+        turn = (int(np.argmin(misfits)) + 12) % 24 - 12 if min(misfits) < misfits[0] / 2 else 0
+        if max(moved, abs(turn) * HOUR) < _LEAST_SHIFT:
+            return
+        was, now = (_clock(int(np.argmax(side)) * HOUR) for side in (before, after))
+        message = f"The time of day moved by about {duration(turn * HOUR)}" if turn else "The hours of the day changed"
+        message += f": the busiest was {was} and is now {now} (UTC, if the times have a zone). {_ZONE_ADVICE}"
+        yield Change(
+            "time of day",
+            self.key,
+            float(misfits[0]) / 2,
+            partial(str, message),
+            was,
+            now,
+            partial(chi_square, before, after),
+            2,
+            usual_floor=0.1,
+        )
+
+    def readings(self, past: Memory, scope: Scope) -> Iterator[Reading]:
+        times, series = self.times, partial(Series, "time", columns=self.key)
+        if not len(times):
+            return
+        commonest, floor = series("Share of the commonest time", scale=Scale.SHARE), scope.floor("time", self.key, 0.25)
+        yield Reading(
+            commonest,
+            self.column.commonest or 0,
+            floor,
+            self.column.present,
+            direction=1,
+            test="constant",
+            advice=ADVICE,
+        )
+        least = max(_LEAST_SHIFT, 0.05 * past.interval)
+        if past.start is not None:
+            names = {"Start of the times": 0.02, "Middle of the times": 0.5, "End of the times": 0.98}
+            for name, (value, doubt) in zip(names, quantile_doubts(times, list(names.values()), 0), strict=True):
+                own = series(f"{name}, from the batch's date", scale=Scale.SECONDS)
+                yield Reading(own, value - past.start, least, doubt=doubt, test="time of day", advice=_ZONE_ADVICE)
+        mean, strength = _mean_time_of_day(times)
+        if past.interval >= 0.8 * DAY and strength > 0.2:
+            own = series("Mean time of day", scale=Scale.SECONDS)
+            usual = np.median(known) if len(known := past.values(own)) else DAY / 2
+            doubt = 3 * DAY / (2 * np.pi * strength * np.sqrt(2 * len(times)))  # three standard errors
+            value = usual + (mean - usual + DAY / 2) % DAY - DAY / 2
+            yield Reading(own, value, _LEAST_SHIFT, doubt=(doubt, doubt), test="time of day", advice=_ZONE_ADVICE)
+
+
+def measure(profile: Profile, scope: Scope) -> Iterator[Measurement]:
+    for name in scope.names:
+        column, ordered = profile.columns[name], profile.ordered(name)
+        if column.kind is not Kind.TIME or not len(ordered):
+            continue
+        span = usual_span(ordered)
+        stray = ordered[are_stray(ordered, span)]
+        advice = f"One is {spelled_time(stray[len(stray) // 2])[:10]}. Check for a default value." if len(stray) else ""
+        rows = partial(are_stray, profile.values(name), span)
+        yield Share("time", "Placeholder or far-off dates", name, len(stray), len(ordered), advice, True, rows)
+        if name not in scope.describing:
+            yield EventTimes(profile, name)
+        elif len(usual := usual_times(profile, name)):
+            yield Numbers("time", column, usual)

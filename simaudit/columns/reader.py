@@ -1,0 +1,76 @@
+"""Reads one column batch after batch, and keeps the evidence that its kind rests on."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simaudit.cells.arrays import Cells, floats
+from simaudit.cells.times import TICKS_PER_SECOND
+from simaudit.columns.deciding import Decision, Hints, decide, settle_mark
+from simaudit.columns.evidence import Evidence
+from simaudit.columns.raw import RawCells
+from simaudit.columns.raw_numbers import RawNumbers
+from simaudit.columns.raw_text import RawText
+from simaudit.columns.raw_times import RawOther, RawTimes
+from simaudit.errors import require
+from simaudit.table import CellType, Column, Kind, Tally
+
+
+def _raw_cells(raw: Cells, hints: Hints, is_typed: bool, so_far: Decision | None) -> RawCells:
+    if isinstance(raw, np.ndarray):
+        return RawNumbers(raw, raw.astype(np.float64, copy=False), hints, is_typed)
+    if pa.types.is_dictionary(raw.type):
+        raw = raw.cast(raw.type.value_type)
+    held = raw.type
+    if pa.types.is_binary(held) or pa.types.is_large_binary(held) or pa.types.is_string_view(held):
+        with suppress(pa.ArrowInvalid):  # older writers store text as plain bytes
+            raw = raw.cast(pa.large_string())
+    if raw.null_count == len(raw):
+        return RawOther(pa.nulls(len(raw)), hints)
+    if pa.types.is_string(raw.type) or pa.types.is_large_string(raw.type):
+        known = so_far.meaning if so_far else hints.expected
+        if hints.declared is Kind.TEXT or (known and known.type is CellType.TEXT) or (so_far and so_far.mark == ","):
+            return RawText(raw, hints, so_far)
+        return RawNumbers.of_text(raw, hints) or RawTimes.of_text(raw, hints) or RawText(raw, hints, so_far)
+    if pa.types.is_duration(held):
+        raw = pc.divide(raw.cast(pa.int64()).cast(pa.float64(), safe=False), TICKS_PER_SECOND[held.unit])
+    numeric = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_boolean
+    if any(test(raw.type) for test in numeric):
+        return RawNumbers(raw, floats(raw), hints, is_typed)
+    return RawTimes(raw, raw, hints) if pa.types.is_temporal(held) else RawOther(raw, hints)
+
+
+class ColumnReader:
+    """Without a `decision` from an earlier pass, the first batch makes one."""
+
+    def __init__(self, hints: Hints, is_typed: bool, decision: Decision | None = None) -> None:
+        self.hints, self.is_typed, self.decision = hints, is_typed, decision
+        self.unreadable, self._rows = Tally(), 0
+        self._seen: Evidence | None = None
+
+    def read(self, raw: Cells) -> Column:
+        cells = _raw_cells(raw, self.hints, self.is_typed, self.decision)
+        self._seen = cells.evidence() if self._seen is None else self._seen + cells.evidence()
+        self.decision = self.decision or decide(self._seen, self.hints)
+        if self.decision.meaning.kind is Kind.OTHER and not isinstance(cells, RawOther):
+            column = Column.blank(self.hints.name, len(raw), self.decision.meaning)
+        else:
+            column = cells.column(self.decision)
+        column.tally_unreadable(self.unreadable, self._rows)
+        self._rows += len(raw)
+        return column
+
+    def final_decision(self) -> Decision:
+        """What all the cells read so far call for."""
+        assert self._seen is not None
+        return decide(self._seen, self.hints)
+
+    def refuse_unclear_mark(self, table: str) -> None:
+        assert self._seen is not None and self.decision is not None
+        require(
+            self.decision.meaning.kind is not Kind.NUMBER or settle_mark(self._seen, self.hints.style),
+            f"{table}, column {self.hints.name}: '{self._seen.unclear_number}' could have a decimal mark or a "
+            "thousands separator, and nothing in the file tells which. Pass --decimal . or --decimal ,",
+        )

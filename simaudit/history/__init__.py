@@ -1,0 +1,1 @@
+"""The batches that monitor has seen, and the file that keeps them."""

@@ -1,0 +1,168 @@
+"""Which columns only follow the clock, and which times describe their rows."""
+
+import re
+
+import numpy as np
+
+from simaudit.cells.times import DAY, HOUR
+from simaudit.columns.names import name_words
+from simaudit.profiles.profile import ColumnProfile, Profile
+from simaudit.table import Kind
+
+YEAR = 365.25 * DAY
+_NAMED, _HOUR = "named", "hour"
+_CALENDAR_NAME = re.compile(
+    r"(?:fiscal|iso|calendar|report|is)?(?:year|yr|quarter|qtr|season|month|mnth|mon|week|wk|day|weekday|weekend|"
+    r"workingday|workday|holiday|dow|dom|doy|(?:day|week|month)of(?:week|month|year))(?:name|no|number|num)?"
+)
+_DESCRIBING_WORDS = {"birth", "birthday", "birthdate", "dob", "born", "geburtsdatum", "naissance", "nacimiento"}
+_EARLIEST, _LATEST = (np.datetime64(day, "s").astype(float) for day in ("1900-01-02", "2099-01-01"))
+_ROWS_COMPARED = 300
+# A column of local dates differs from times in UTC for the hours between the zones.
+_MOSTLY = 0.6
+
+
+def usual_span(ordered: np.ndarray) -> tuple[float, float]:
+    """Times outside it are years from the bulk, or are those that programs write for "unknown"."""
+    plausible = ordered[np.searchsorted(ordered, _EARLIEST) : np.searchsorted(ordered, _LATEST)]
+    if not len(plausible):
+        return _EARLIEST, _LATEST
+    lower, upper = plausible[len(plausible) // 4], plausible[3 * len(plausible) // 4]
+    margin = 5 * YEAR + 5 * (upper - lower)
+    return max(_EARLIEST, lower - margin), min(_LATEST, upper + margin)
+
+
+def are_stray(seconds: np.ndarray, span: tuple[float, float]) -> np.ndarray:
+    return (seconds < span[0]) | (seconds >= span[1]) | (np.abs(seconds) < DAY)  # 0 is 1 January 1970, in any zone
+
+
+def usual_times(profile: Profile, name: str) -> np.ndarray:
+    ordered = profile.ordered(name)
+    return ordered[~are_stray(ordered, usual_span(ordered))]
+
+
+def describes_rows(column: ColumnProfile, deciles: list[float]) -> bool:
+    """A birth date describes its row. The time of an event, which moves on from file to file, does not."""
+    if not _DESCRIBING_WORDS.isdisjoint(name_words(column.name)):
+        return True
+    return bool(deciles) and deciles[-2] - deciles[1] > 2 * YEAR
+
+
+def clock_column(profile: Profile, wanted: str | bool = True) -> str | None:
+    """The time column that says when the rows happened: the named one, or else the fullest with the shortest span."""
+    if not isinstance(wanted, bool):
+        return wanted if len(profile.ordered(wanted)) else None
+    found = [
+        column
+        for column in profile.columns.values()
+        if wanted and column.kind is Kind.TIME and len(profile.ordered(column.name)) >= profile.sample.rows / 2 > 0
+        if not describes_rows(column, [])
+    ]
+    is_long = {column.name: describes_rows(column, profile.deciles(column.name)) for column in found}
+    return (
+        min(found, key=lambda column: (is_long[column.name], column.present < 0.95 * profile.rows)).name
+        if found
+        else None
+    )
+
+
+def local_times(profile: Profile, name: str) -> np.ndarray:
+    local = profile.local_times.get(name)
+    return profile.values(name) + profile.columns[name].zone_offset if local is None else local
+
+
+def _calendar(seconds: np.ndarray) -> dict[str, np.ndarray]:
+    days = np.clip(seconds // DAY, -1e6, 3e6).astype("datetime64[D]")
+    months, years = days.astype("datetime64[M]"), days.astype("datetime64[Y]")
+    weekday, year, month = (days.astype(int) + 3) % 7, years.astype(int) + 1970, months.astype(int) % 12 + 1
+    thursday = days - weekday + 3  # an ISO week belongs to the year of its Thursday
+    return {
+        "year": year,
+        "quarter": (month + 2) // 3,
+        "month": month,
+        "year and month": year * 100 + month,
+        "week": (thursday - thursday.astype("datetime64[Y]")).astype(int) // 7 + 1,
+        "day": (days - months).astype(int) + 1,
+        "day of the year": (days - years).astype(int) + 1,
+        "weekday from Monday as 0": weekday,
+        "weekday from Monday as 1": weekday + 1,
+        "weekday from Sunday as 0": (weekday + 1) % 7,
+        "weekday from Sunday as 1": (weekday + 1) % 7 + 1,
+        _HOUR: seconds % DAY // HOUR,
+    }
+
+
+def mark_clock_followers(profile: Profile) -> None:
+    """Fill in each column's `calendar_parts` and `rises`."""
+    rows = np.arange(0, profile.sample.rows, max(1, profile.sample.rows // _ROWS_COMPARED))
+    clock, parts, days, in_time = clock_column(profile), {}, None, None
+    if clock:
+        seconds = local_times(profile, clock)
+        rows = rows[~np.isnan(seconds[rows])]
+        parts, days = _calendar(seconds[rows]), seconds[rows] // DAY
+        in_time = rows[np.argsort(seconds[rows], kind="stable")]
+    names, table = list(parts), np.array(list(parts.values()))
+    for sampled in profile.sample.columns:
+        column = profile.columns[sampled.name]
+        if column.kind is Kind.TIME or not column.present or not len(rows):
+            continue
+        if column.kind is Kind.NUMBER:
+            values = sampled.cells[rows]
+            column.rises = _rises(values) or (in_time is not None and _rises(sampled.cells[in_time]))
+            if names:
+                column.calendar_parts = [names[at] for at in np.flatnonzero((table == values).mean(axis=1) >= _MOSTLY)]
+        if _CALENDAR_NAME.fullmatch("".join(name_words(column.name))):
+            values = sampled.cells[rows] if column.kind is Kind.NUMBER else sampled.categories[0][rows]
+            if not (values % 1 > 0).any() and (days is None or column.calendar_parts or _is_set_by(days, values)):
+                column.calendar_parts.append(_NAMED)
+
+
+def _rises(values: np.ndarray) -> bool:
+    steps = np.diff(values)
+    ups = np.count_nonzero(steps > 0)
+    # Eight steps up and none down are no accident. A few late rows are allowed for.
+    return bool(ups >= 8 and np.count_nonzero(steps < 0) <= 0.1 * ups)
+
+
+def _is_set_by(days: np.ndarray, values: np.ndarray) -> bool:
+    _, first, day_of_row = np.unique(days, return_index=True, return_inverse=True)
+    return bool(np.mean(values == values[first][day_of_row]) >= _MOSTLY)
+
+
+def hours_of_whole_days(ordered: np.ndarray) -> list[int]:
+    """How many of the sorted times lie in each hour of the day. Part of a day would tilt that, so it is left out."""
+    ordered = ordered[~are_stray(ordered, usual_span(ordered))]
+    # Two hours may be lacking, as when the last of 24 hourly rows is at 23:00.
+    if not len(ordered) or not (days := (ordered[-1] - ordered[0] + 2 * HOUR) // DAY):
+        return []
+    return np.bincount((ordered[ordered < ordered[0] + days * DAY] % DAY // HOUR).astype(int), minlength=24).tolist()
+
+
+def moving_columns(before: Profile, now: Profile) -> set[str]:
+    """The columns whose values are expected to differ between two tables, because time has passed."""
+    clock = clock_column(now)
+    # Over a working day or more, the hours have a distribution of their own.
+    is_brief = clock is not None and bool(np.ptp(now.ordered(clock)) < 6 * HOUR)
+    moving = set()
+    for name, column in now.columns.items():
+        if (known := before.columns.get(name)) is not None:
+            parts = set(known.calendar_parts) & {*column.calendar_parts, _NAMED}
+            if parts - {_HOUR} or (parts and is_brief) or _carries_on(known, column):
+                moving.add(name)
+    return moving
+
+
+def _carries_on(before: ColumnProfile, now: ColumnProfile) -> bool:
+    """A table that is sorted by price rises too, but covers the same range again or another by a factor."""
+    if (
+        not (before.rises and now.rises)
+        or before.low is None
+        or before.high is None
+        or now.low is None
+        or now.high is None
+    ):
+        return False
+    spans = before.high - before.low, now.high - now.low
+    overlap = min(before.high, now.high) - max(before.low, now.low)
+    step_ratio = spans[1] / now.present / (spans[0] / before.present)
+    return overlap <= 0.1 * min(spans) and 0.1 < step_ratio < 10

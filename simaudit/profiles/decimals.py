@@ -1,0 +1,34 @@
+"""How many decimals numbers have. It is taken from their values, so a typed file shows it as a text file does."""
+
+from collections import Counter
+
+import numpy as np
+
+DECIMAL_FORMS = ("whole", "with one decimal", "with two decimals", "with three decimals or more")
+_LOOKED_AT = 5_000
+_FLOAT32_ERROR = 1.2e-7
+
+
+def _are_multiples(values: np.ndarray, per_unit: float) -> np.ndarray:
+    scaled = values * per_unit
+    return np.abs(scaled - np.rint(scaled)) <= np.minimum(_FLOAT32_ERROR * np.abs(scaled), 0.01)
+
+
+def _evenly(ordered: np.ndarray) -> np.ndarray:
+    """Zero has any number of decimals."""
+    values = ordered[:: max(1, len(ordered) // _LOOKED_AT)]
+    return values[values != 0]
+
+
+def count_decimals(ordered: np.ndarray) -> Counter[str]:
+    values = _evenly(ordered)
+    at_most = [int(np.count_nonzero(_are_multiples(values, 10**decimals))) for decimals in range(3)]
+    counts = np.diff(np.maximum.accumulate([0, *at_most, len(values)])).tolist()
+    return +Counter(dict(zip(DECIMAL_FORMS, counts, strict=True)))
+
+
+def count_round(ordered: np.ndarray) -> tuple[int, int]:
+    """Of the numbers with up to two decimals, how many end in 0 or 5 at the second; and how many there are."""
+    values = _evenly(ordered)
+    fractions = values[~_are_multiples(values, 1)]
+    return int(np.count_nonzero(_are_multiples(fractions, 20))), len(fractions)

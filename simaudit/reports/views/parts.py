@@ -1,0 +1,59 @@
+"""What the reports of several commands share."""
+
+from collections.abc import Iterator
+
+from simaudit import results as r
+from simaudit.reports.alarms import columns_of
+from simaudit.reports.blocks import NOTE, PASS, Block, Grid, Line, Verdict
+from simaudit.wording import amount, counted, shortened
+
+MOST_ROWS = 40
+
+
+def figure(value: float) -> str:
+    return f"{value + 0.0:.4f}" if value == 0 or 0.001 <= abs(value) < 1e6 else f"{value:.4g}"
+
+
+def cell_text(cell: r.Cell) -> str:
+    return "missing" if cell is None else amount(cell, 8) if isinstance(cell, float) else shortened(cell)
+
+
+def labelled(row: int, label: str | None) -> str:
+    return f"{row} ({shortened(label, 16)})" if label else str(row)
+
+
+def time_taken(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.1f} s"
+
+
+def with_size(described: r.Input) -> str:
+    return f"{described.name} ({counted(described.rows, 'row')})"
+
+
+def and_more(total: int, shown: int, noun: str) -> Iterator[Line]:
+    if total > shown:
+        yield Line(f"… and {counted(total - shown, 'more ' + noun)}; --format json lists all.", NOTE)
+
+
+def verdict_word(result: r.Gate) -> tuple[str, str]:
+    return ("PASS", PASS) if result.passed else ("FAIL", r.FAIL)
+
+
+def gate_blocks(result: r.Gate, subject: str) -> Iterator[Block]:
+    failures = sum(finding.severity == r.FAIL for finding in result.findings)
+    counts = (failures, "failure"), (len(result.findings) - failures + len(result.warnings), "warning")
+    tally = [counted(count, noun) for count, noun in counts if count]
+    tally += [f"{counted(len(result.not_run), 'check')} not run"] * bool(result.not_run)
+    yield Verdict(*verdict_word(result), f"{subject}: {', '.join(tally) or 'nothing found'}")
+    yield from findings_blocks(result)
+
+
+def findings_blocks(result: r.Gate) -> Iterator[Block]:
+    rows = [
+        (f.severity, f.check, shortened(columns_of(f), 60), shortened(f.message, 600))
+        for f in result.findings[:MOST_ROWS]
+    ]
+    if rows:
+        yield Grid("", ("", "check", "column", "finding"), rows, is_toned=True)
+    yield from and_more(len(result.findings), MOST_ROWS, "finding")
+    yield from (Line(f"Could not run {entry.check}: {entry.reason}.", r.WARN) for entry in result.not_run)
