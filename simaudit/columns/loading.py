@@ -57,6 +57,7 @@ class _Pass:
             if hints.name not in self.excluded or hints.name in self.key
         }
         self.as_written = {name for name, reader in self.readers.items() if _keeps_spelling(reader.hints)}
+        self.skipped = self.excluded.keys() - self.readers.keys()
 
     def table(self, batch: Batch) -> Table:
         source, names = self.source, self.source.names
@@ -84,7 +85,7 @@ class _Pass:
 
     def tables(self) -> Iterator[Table]:
         source = self.source
-        for batch in _one_ahead(source.batches(self.as_written)):
+        for batch in _one_ahead(source.batches(self.as_written, self.skipped)):
             yield self.table(batch)
             report_progress(f"Reading {source.name}", min(0.99, self.rows / max(1, source.estimated_rows)))
         report_progress(f"Reading {source.name}", 1)
@@ -112,11 +113,11 @@ def read_table(
     """The whole table. Each column that `expected` names is read that way if its cells allow."""
     reading = _Pass(source, options, expected or {}, {})
     require_memory(
-        source.estimated_bytes,
+        source.estimated_bytes * len(reading.readers) / max(1, len(source.names)),
         f"Loading {source.name}",
         "drift, monitor, baseline and dataset-sim stream a file of any size; for the rest, split the file.",
     )
-    table = reading.table(source.read(reading.as_written))
+    table = reading.table(source.read(reading.as_written, reading.skipped))
     return replace(table, remarks=reading.finish(warns_of_unreadable))
 
 

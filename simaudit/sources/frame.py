@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from simaudit.sources.limits import check_width
-from simaudit.sources.source import Batch, Cells, Source
+from simaudit.sources.source import NOT_READ, Batch, Cells, Source
 
 UNNAMED_INDEX = "Unnamed: 0"  # as it reads back from a CSV
 
@@ -26,12 +26,16 @@ class FrameSource(Source):
         self.estimated_rows = len(frame)
         self.reading = {"format": "DataFrame"}
 
-    def read(self, as_written: Collection[str] = ()) -> Batch:
+    def read(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Batch:
         frame = self.frame
         types = set(frame.dtypes)
         if frame.shape[1] > 100 and len(types) == 1 and _is_plain_number(types.pop()):
             return Batch(len(frame), list(frame.to_numpy().T))
-        return Batch(len(frame), [cells_of(series) for _, series in frame.items()])
+        columns = [
+            NOT_READ if name in skipped else cells_of(series)
+            for name, (_, series) in zip(self.names, frame.items(), strict=True)
+        ]
+        return Batch(len(frame), columns)
 
 
 def _is_plain_number(dtype: object) -> bool:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -18,6 +18,7 @@ from simaudit.wording import listing
 Cells: TypeAlias = np.ndarray | pa.Array | pa.ChunkedArray
 
 CELLS_PER_BATCH = 1_000_000
+NOT_READ = pa.nulls(0)
 
 
 @dataclass
@@ -28,6 +29,12 @@ class Batch:
     @classmethod
     def of(cls, table: pa.Table) -> "Batch":
         return cls(table.num_rows, list(table.columns))
+
+    @classmethod
+    def of_some(cls, table: pa.Table, positions: Sequence[int], width: int) -> "Batch":
+        """`table` has only the columns at these positions."""
+        found = dict(zip(positions, table.columns, strict=True))
+        return cls(table.num_rows, [found.get(at, NOT_READ) for at in range(width)])
 
 
 class Source(ABC):
@@ -46,12 +53,19 @@ class Source(ABC):
         self.temporary_files: list[object] = []  # deleted along with the source
 
     @abstractmethod
-    def read(self, as_written: Collection[str] = ()) -> Batch:
-        """All the rows. A text file gives text; a large one may parse plain fractions not named in `as_written`."""
+    def read(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Batch:
+        """All the rows. A text file gives text; a large one may parse plain fractions not named in `as_written`.
 
-    def batches(self, as_written: Collection[str] = ()) -> Iterator[Batch]:
+        The `skipped` columns keep their places in the batch, but need not be read and may hold anything.
+        """
+
+    def batches(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Iterator[Batch]:
         """All the rows, a bounded number at a time where the format allows."""
-        yield self.read(as_written)
+        yield self.read(as_written, skipped)
+
+    def positions_without(self, skipped: Collection[str]) -> list[int]:
+        """Never none, as it takes a column to count the rows."""
+        return [at for at, name in enumerate(self.names) if name not in skipped] or [0][: len(self.names)]
 
     def set_names(self, given: Iterable[object]) -> None:
         names = [" ".join(str(name).split()) for name in given]

@@ -3,7 +3,7 @@
 import datetime
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -134,7 +134,7 @@ class SheetSource(LaidOutSource):
     def _spelled(self, row: Sequence[object]) -> list[str]:
         return [_text(cell, self.style.mark) for cell in row]
 
-    def text_tables(self) -> Iterator[pa.Table]:
+    def text_tables(self, skipped: Collection[int] = ()) -> Iterator[pa.Table]:
         first = self.layout.first_data
         return self.tables_of(enumerate(map(self._spelled, self._cells[first:]), self._skipped + first + 1))
 

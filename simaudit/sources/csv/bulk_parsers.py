@@ -41,28 +41,32 @@ def _trips_parsers(block: bytes) -> bool:
     return b"\0" in block or (codecs.BOM_UTF8[:1] in block and codecs.BOM_UTF8 in block)
 
 
-def parse_block(block: bytes, dialect: Dialect, width: int) -> pa.Table | None:
-    """UTF-8 lines as text cells, through Arrow, if each line is one full row."""
+def parse_block(block: bytes, dialect: Dialect, width: int, skipped: Collection[int] = ()) -> pa.Table | None:
+    """UTF-8 lines as text cells, through Arrow, if each line is one full row. The `skipped` columns may be null."""
     has_quotes = b'"' in block
     if dialect.sep == " " or dialect.has_backslashes or (dialect.is_padded and has_quotes) or _trips_parsers(block):
         return None
     names = [str(at) for at in range(width)]
+    wanted = [name for at, name in enumerate(names) if at not in skipped or at == width - 1]
     part_bytes = max(_SCAN_BYTES, len(block) // 4 + 1)  # a few parts for the cores, each of many rows
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(block),  # type: ignore[arg-type]  # the stubs lack Arrow's own files
             arrow_csv.ReadOptions(column_names=names, block_size=part_bytes, use_threads=thread_count() > 1),
             arrow_csv.ParseOptions(delimiter=dialect.sep, newlines_in_values=has_quotes, ignore_empty_lines=width > 1),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted),
         )
     except pa.ArrowInvalid:
         return None
     lines = _count(block, "\n") + _count_lone_returns(block) + (not block.endswith(b"\n"))
     # Fewer rows mean a blank line or a cell of several lines. The last cell may also run on into the next block.
-    if table.num_rows != lines or table.column(width - 1)[-1].as_py().endswith(("\n", "\r")):
+    if table.num_rows != lines or table[names[-1]][-1].as_py().endswith(("\n", "\r")):
         return None
     if dialect.is_padded:
-        return pa.table([pc.utf8_ltrim(column, " ") for column in table.columns], names=names)
+        table = pa.table([pc.utf8_ltrim(column, " ") for column in table.columns], names=wanted)
+    if len(wanted) < width:
+        found, nulls = dict(zip(wanted, table.columns, strict=True)), pa.nulls(table.num_rows, pa.string())
+        return pa.table([found.get(name, nulls) for name in names], names=names)
     return table
 
 

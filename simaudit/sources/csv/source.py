@@ -25,6 +25,8 @@ from simaudit.sources.source import Batch
 
 BLOCK_BYTES = 2**22  # split among the cores at a time
 _HEAD_BYTES = 2**20
+_TAIL_BYTES = 2**20  # every column of these is read, to find a footer without a second pass
+_SKIPPED_SHARE = 0.5  # from here on, splitting out some columns beats loading them all
 _FEWEST_HEAD_LINES = 12  # however long they are
 _LARGE_BYTES = 2**22  # below this, parsing numbers on the way saves no time worth their spelling
 _WIDE_HEAD, _WIDE_HEAD_ROWS = 500_000, 30  # long rows tell as much in fewer
@@ -95,17 +97,23 @@ class DelimitedSource(LaidOutSource):
         block_bytes = BLOCK_BYTES * min(6, 1 + self.layout.width // 400)
         return RecordReader(self.file, self.dialect, block_bytes, self._lines_above)
 
-    def text_tables(self) -> Iterator[pa.Table]:
-        reader = self.records()
+    def text_tables(self, skipped: Collection[int] = ()) -> Iterator[pa.Table]:
+        reader, bytes_left = self.records(), self.file.path.stat().st_size
         for block in reader.blocks:
-            table = None
+            table, bytes_left = None, bytes_left - len(block)
             if block.endswith((b"\n", b"\r")):  # else it may be cut off, which takes a closer look
-                table = parse_block(self.file.as_utf8(block), self.dialect, self.layout.width)
+                table = self._parsed(self.file.as_utf8(block), skipped if bytes_left > _TAIL_BYTES else ())
             if table is None:
                 yield from self.tables_of(map(self._checked, reader.records_of(block)))
             else:
                 yield with_places(table, reader.next_line)
                 reader.next_line += table.num_rows
+
+    def _parsed(self, block: bytes, skipped: Collection[int]) -> pa.Table | None:
+        table = parse_block(block, self.dialect, self.layout.width, skipped)
+        if skipped and table is not None and self.may_repeat_header(table).any():
+            return parse_block(block, self.dialect, self.layout.width)  # it takes the whole row to tell
+        return table
 
     def _checked(self, record: Record) -> tuple[int, list[str]]:
         if len(record.lines) > 1 and all(map(self._looks_like_a_row, text_lines(self.file, record))):
@@ -122,10 +130,14 @@ class DelimitedSource(LaidOutSource):
         cells, typed = stripped(line.split(self.dialect.sep)), self.layout.typed
         return bool(typed) and len(cells) == self.layout.width and count_shapes(cells, typed) == (0, len(typed))
 
-    def read(self, as_written: Collection[str] = ()) -> Batch:
+    def read(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Batch:
+        if len(skipped) > _SKIPPED_SHARE * len(self.names):
+            return super().read(as_written, skipped)
         is_large = self.file.path.stat().st_size > _LARGE_BYTES
         table = self._load(self._fraction_columns(as_written) if is_large else set()) if self.sample else None
-        return Batch.of(table) if table is not None and self.holds_only_data(table) else super().read()
+        return (
+            Batch.of(table) if table is not None and self.holds_only_data(table) else super().read(as_written, skipped)
+        )
 
     def _fraction_columns(self, as_written: Collection[str]) -> set[int]:
         """The columns whose first cells are plain numbers, some with a fraction."""

@@ -4,6 +4,7 @@ import re
 import sys
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -56,8 +57,8 @@ class LaidOutSource(Source):
         self.options = options
 
     @abstractmethod
-    def text_tables(self) -> Iterator[pa.Table]:
-        """Every row below the header, with its line and its length."""
+    def text_tables(self, skipped: Collection[int] = ()) -> Iterator[pa.Table]:
+        """Every row below the header, with its line and its length. Cells of `skipped` columns may be null."""
 
     def settle_layout(self, first_rows: Sequence[Row]) -> None:
         head = [stripped(row) for row in first_rows]
@@ -95,15 +96,15 @@ class LaidOutSource(Source):
         while part := list(islice(rows, max(100, _CELLS_AS_OBJECTS // self.layout.width))):
             yield as_table(part, self.layout.width)
 
-    def read(self, as_written: Collection[str] = ()) -> Batch:
-        return Batch.of(self.whole_text())
+    def read(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Batch:
+        return Batch.of(self.whole_text(skipped))
 
-    def batches(self, as_written: Collection[str] = ()) -> Iterator[Batch]:
-        for table in self._data_tables(rows_per_batch(self.layout.width)):
+    def batches(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Iterator[Batch]:
+        for table in self._data_tables(rows_per_batch(self.layout.width - len(skipped)), skipped):
             yield Batch.of(table.drop_columns([LINE, LENGTH]))
 
-    def whole_text(self) -> pa.Table:
-        (table,) = self._data_tables(sys.maxsize)
+    def whole_text(self, skipped: Collection[str] = ()) -> pa.Table:
+        table = pa.concat_tables(self._data_tables(sys.maxsize, skipped))
         return table.drop_columns([LINE, LENGTH]).rename_columns(self.names)
 
     def data_lines(self) -> np.ndarray:
@@ -112,7 +113,7 @@ class LaidOutSource(Source):
 
     def holds_only_data(self, table: pa.Table) -> bool:
         """Whether full rows, some of their cells parsed, can stand for the table with no closer look."""
-        if not table.num_rows or self.options.skip_footer or self._may_repeat_header(table).any():
+        if not table.num_rows or self.options.skip_footer or self.may_repeat_header(table).any():
             return False
         (last,) = rows_at(table, [table.num_rows - 1], self.layout.width)
         if (
@@ -123,20 +124,29 @@ class LaidOutSource(Source):
             return False
         return not count_summary_rows(table, 0, list, self.layout, self.style.mark)
 
-    def _data_tables(self, batch_rows: int) -> Iterator[pa.Table]:
+    def _data_tables(self, batch_rows: int, skipped: Collection[str] = ()) -> Iterator[pa.Table]:
         """The rows of data. Enough of the latest are held back to find the table's end among them."""
         width, done = self.layout.width, 0
         headers, short = _Places(self.place), _Places("row")
         held = [as_table([], width)]
-        for part in self.text_tables():
+        unread = {at for at, name in enumerate(self.names) if name in skipped} - self._header_words().keys()
+
+        def all_but_the_latest() -> Iterator[pa.Table]:
+            nonlocal held, done
+            table = pa.concat_tables(held)
+            cut = min(last_filled(table, width, 2 * LONGEST_FOOTER + (self.options.skip_footer or 0)), default=0)
+            held = [table.slice(cut)]
+            if len(rows := self._checked_rows(table.slice(0, cut), done, short)):
+                done += len(rows)
+                yield rows
+
+        for part in self.text_tables(unread):
             if sum(map(len, held)) >= batch_rows and len(part) > 1:
-                table = pa.concat_tables(held)
-                cut = min(last_filled(table, width, 2 * LONGEST_FOOTER + (self.options.skip_footer or 0)), default=0)
-                held = [table.slice(cut)]
-                if len(rows := self._checked_rows(table.slice(0, cut), done, short)):
-                    done += len(rows)
-                    yield rows
+                yield from all_but_the_latest()
             held.append(self._without_headers(part, headers))
+        if unread:
+            yield from all_but_the_latest()
+            held = [self._with_every_cell(held[0])]
         rows = self._checked_rows(self._without_footer(pa.concat_tables(held), done), done, short)
         if headers.count:
             self.remarks += warning(
@@ -148,6 +158,16 @@ class LaidOutSource(Source):
                 f"{self.name}: {counted(short.count, 'row')} ended early ({short}); the absent fields count as missing."
             )
         yield rows
+
+    def _with_every_cell(self, last_rows: pa.Table) -> pa.Table:
+        """Footers and totals are told by whole rows, so that the choice of columns never changes the rows."""
+        if not any(column.null_count for column in last_rows.columns):
+            return last_rows
+        return pa.concat_tables(self._read_again(pc.field(LINE) >= last_rows[LINE][0]))
+
+    def _read_again(self, lines: pc.Expression) -> Iterator[pa.Table]:
+        for part in self.text_tables():
+            yield self._without_headers(part.filter(lines), _Places(self.place))
 
     def _checked_rows(self, table: pa.Table, rows_before: int, short: _Places) -> pa.Table:
         table, width = _without_blank_lines(table), self.layout.width
@@ -165,17 +185,24 @@ class LaidOutSource(Source):
         short.add(rows_before + 1 + np.flatnonzero((lengths < width) & (lines != self.cut_line)))
         return table
 
-    def _may_repeat_header(self, table: pa.Table) -> np.ndarray:
-        """The rows that share a header row's first word. Numbers, or the word of a lone text column, could be data."""
-        found = np.zeros(table.num_rows, bool)
+    def _header_words(self) -> dict[int, list[str]]:
+        """Each header row's first word, by position. Numbers, or the word of a lone text column, could be data."""
+        words: dict[int, list[str]] = {}
         for row in self._header_rows if self.layout.width > 1 or self.layout.typed else []:
             at = next((at for at, cell in enumerate(row[: self.layout.width]) if shape(cell) == "word"), None)
-            if at is not None and pa.types.is_string(table.column(at).type):
-                found |= flags(pc.equal(pc.utf8_trim_whitespace(table.column(at)), pa.scalar(row[at])))
+            if at is not None:
+                words.setdefault(at, []).append(row[at])
+        return words
+
+    def may_repeat_header(self, table: pa.Table) -> np.ndarray:
+        found = np.zeros(table.num_rows, bool)
+        for at, words in self._header_words().items():
+            for word in words if pa.types.is_string(table.column(at).type) else []:
+                found |= flags(pc.equal(pc.utf8_trim_whitespace(table.column(at)), pa.scalar(word)))
         return found
 
     def _without_headers(self, table: pa.Table, dropped: _Places) -> pa.Table:
-        width, suspects = self.layout.width, np.flatnonzero(self._may_repeat_header(table)).tolist()
+        width, suspects = self.layout.width, np.flatnonzero(self.may_repeat_header(table)).tolist()
         if not suspects:
             return table
         headers = [[*row, *[""] * width][:width] for row in self._header_rows]
@@ -197,10 +224,7 @@ class LaidOutSource(Source):
         table = _without_blank_lines(table)
         first_line = table[LINE][0].as_py() if len(table) else 0
 
-        def earlier() -> Iterator[pa.Table]:
-            for part in self.text_tables():
-                yield self._without_headers(part.filter(pc.field(LINE) < first_line), _Places(self.place))
-
+        earlier = partial(self._read_again, pc.field(LINE) < first_line)
         if count := count_summary_rows(table, rows_before, earlier, self.layout, self.style.mark):
             self.remarks += note(
                 f"{self.name}: skipped the last {'row, which holds' if count == 1 else f'{count} rows, which hold'} "

@@ -1,7 +1,7 @@
 """One Parquet file: its rows, with the columns that are kept outside its pages, and their size once decoded."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -68,16 +68,22 @@ class Part:
             schema = _with_stored_index(schema, self._index[0])
         return schema
 
-    def read(self) -> pa.Table:
+    def _stored(self, names: Collection[str] | None) -> list[str] | None:
+        """Those of these columns that lie in its pages. None stands for all."""
+        stored = self._stored_schema.names
+        return None if names is None else [name for name in stored if name in names] or stored[:1]
+
+    def read(self, names: Collection[str] | None = None) -> pa.Table:
+        """At least the columns with these names, as far as it has them."""
         with self.opened() as file:
-            table = file.read(use_threads=thread_count() > 1)
+            table = file.read(self._stored(names), use_threads=thread_count() > 1)
         self._check_rows(table.num_rows)
         return self._completed(table, 0)
 
-    def tables(self, most_rows: int) -> Iterator[pa.Table]:
-        done = 0
+    def tables(self, most_rows: int, names: Collection[str] | None = None) -> Iterator[pa.Table]:
+        done, step = 0, min(most_rows, self._step)
         with self.opened() as file:
-            for batch in file.iter_batches(min(most_rows, self._step), use_threads=thread_count() > 1):
+            for batch in file.iter_batches(step, columns=self._stored(names), use_threads=thread_count() > 1):
                 yield self._completed(pa.Table.from_batches([batch]), done)
                 done += batch.num_rows
         self._check_rows(done)

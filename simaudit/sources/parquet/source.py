@@ -73,39 +73,57 @@ class ParquetSource(Source):
                 "Fetch or export it again."
             ) from None
 
-    def _conformed(self, table: pa.Table, part: Part) -> pa.Table:
-        return conformed(table, part, self.schema) if self._is_folder else table
+    def _stored_names(self, skipped: Collection[str]) -> set[str] | None:
+        """What the files call the other columns. None for all, also where a name would not tell two apart."""
+        names = self.schema.names
+        if not skipped or len(set(names)) < len(names):
+            return None
+        return {names[self.kept[at]] for at in self.positions_without(skipped)}
 
-    def whole(self) -> pa.Table:
-        """Every column in its stored type, also those that are not `kept` as data."""
+    def _conformed(self, table: pa.Table, part: Part, names: Collection[str] | None) -> pa.Table:
+        if not self._is_folder:
+            return table
+        fields = [field for field in self.schema if names is None or field.name in names]
+        return conformed(table, part, pa.schema(fields).with_metadata(self.schema.metadata or {}))
+
+    def whole(self, names: Collection[str] | None = None) -> pa.Table:
+        """The columns in their stored types: those named, or else all, also those that are not `kept` as data."""
         tables = []
         for part in self._parts:
             with self._explained(part.path):
-                tables.append(self._conformed(part.read(), part))
+                tables.append(self._conformed(part.read(names), part, names))
         return pa.concat_tables(tables) if len(tables) > 1 else tables[0]
 
-    def _batch(self, table: pa.Table) -> Batch:
-        table = table.select(self.kept) if len(self.kept) < table.num_columns else table
-        batch = Batch.of(table)
-        for at in self._periods:  # pandas stores a period as a plain count
-            with self._explained():
-                batch.columns[at] = cells_of(table.select([at]).to_pandas().reset_index().iloc[:, -1])
+    def _batch(self, table: pa.Table, names: Collection[str] | None) -> Batch:
+        if names is None:
+            positions = list(range(len(self.kept)))
+            table = table.select(self.kept) if len(self.kept) < table.num_columns else table
+        else:
+            stored = self.schema.names
+            positions = [at for at, place in enumerate(self.kept) if stored[place] in names]
+            table = table.select([stored[self.kept[at]] for at in positions])
+        batch = Batch.of_some(table, positions, len(self.names))
+        for place, at in enumerate(positions):
+            if at in self._periods:  # pandas stores a period as a plain count
+                with self._explained():
+                    batch.columns[at] = cells_of(table.select([place]).to_pandas().reset_index().iloc[:, -1])
         return batch
 
-    def read(self, as_written: Collection[str] = ()) -> Batch:
-        return self._batch(self.whole())
+    def read(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Batch:
+        names = self._stored_names(skipped)
+        return self._batch(self.whole(names), names)
 
-    def batches(self, as_written: Collection[str] = ()) -> Iterator[Batch]:
+    def batches(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Iterator[Batch]:
         """Small files and row groups are joined into batches worth the overhead of handling each column."""
-        wanted = rows_per_batch(len(self.names))
+        wanted, names = rows_per_batch(len(self.names) - len(skipped)), self._stored_names(skipped)
         held: list[pa.Table] = []
         rows = size = 0
         for part in self._parts:
             with self._explained(part.path):
-                for table in part.tables(wanted):
+                for table in part.tables(wanted, names):
                     if rows >= wanted or size >= BATCH_BYTES / 2:
-                        yield self._batch(pa.concat_tables(held))
+                        yield self._batch(pa.concat_tables(held), names)
                         held, rows, size = [], 0, 0
-                    held.append(self._conformed(table, part))
+                    held.append(self._conformed(table, part, names))
                     rows, size = rows + table.num_rows, size + decoded_size(table)
-        yield self._batch(pa.concat_tables(held) if held else self.schema.empty_table())
+        yield self._batch(pa.concat_tables(held) if held else self.schema.empty_table(), names)
