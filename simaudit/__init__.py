@@ -8,6 +8,7 @@ from simaudit.errors import SimauditError
 if TYPE_CHECKING:
     from simaudit.api.auditing import audit
     from simaudit.api.baseline import save_baseline
+    from simaudit.api.checking import check
     from simaudit.api.comparison import compare_methods
     from simaudit.api.drift import detect_drift
     from simaudit.api.duplicates import find_duplicates
@@ -17,10 +18,12 @@ if TYPE_CHECKING:
     from simaudit.api.outliers import find_outliers
     from simaudit.api.pairs import metrics, pairwise
     from simaudit.api.similarity import dataset_similarity
+    from simaudit.api.suggesting import suggest
     from simaudit.results import (
         AcceptResult,
         AuditResult,
         BaselineResult,
+        CheckResult,
         ClosePair,
         ColumnSummary,
         ComparedValue,
@@ -45,9 +48,12 @@ if TYPE_CHECKING:
         PairwiseResult,
         Recommendation,
         Result,
+        RuleOutcome,
         Segment,
         Severity,
         SimilarityResult,
+        SuggestedRule,
+        SuggestResult,
         TableLikeness,
         Verdict,
     )
@@ -58,6 +64,7 @@ __all__ = [
     "AcceptResult",
     "AuditResult",
     "BaselineResult",
+    "CheckResult",
     "ClosePair",
     "ColumnSummary",
     "CommonOptions",
@@ -83,15 +90,19 @@ __all__ = [
     "PairwiseResult",
     "Recommendation",
     "Result",
+    "RuleOutcome",
     "Segment",
     "Severity",
     "SimauditError",
     "SimilarityResult",
+    "SuggestResult",
+    "SuggestedRule",
     "TableLikeness",
     "Verdict",
     "accept",
     "audit",
     "bregman",
+    "check",
     "compare_methods",
     "dataset_similarity",
     "detect_drift",
@@ -102,6 +113,7 @@ __all__ = [
     "monitor",
     "pairwise",
     "save_baseline",
+    "suggest",
 ]
 
 # Imported on first use, so that `simaudit --help` never loads pandas. Any other name above is in `results`.
@@ -110,6 +122,7 @@ _HOMES = {
     "accept": "api.monitoring",
     "audit": "api.auditing",
     "bregman": "similarity.measures.catalog",
+    "check": "api.checking",
     "compare_methods": "api.comparison",
     "dataset_similarity": "api.similarity",
     "detect_drift": "api.drift",
@@ -120,6 +133,7 @@ _HOMES = {
     "monitor": "api.monitoring",
     "pairwise": "api.pairs",
     "save_baseline": "api.baseline",
+    "suggest": "api.suggesting",
 }
 
 

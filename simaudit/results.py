@@ -5,11 +5,17 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum, StrEnum
-from typing import Any, ClassVar, Final
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Final
 
 import numpy as np
 
+from simaudit.errors import SimauditError
 from simaudit.wording import amount, counted, listing, shortened
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
 
 SCHEMA_VERSION = 1
 Cell = float | int | str | None
@@ -191,6 +197,10 @@ class Finding:
     observed: Evidence = field(default=None, hash=False)
     segment: Segment | None = None
     since: str | None = None  # the first batch of the episode
+    # Of a rule: its name, how many rows break it, and the first of them.
+    name: str | None = None
+    count: int | None = None
+    rows: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -208,6 +218,7 @@ class Gate(Result):
     checks: tuple[str, ...]
     not_run: tuple[NotRun, ...] = ()
     input: Input
+    referenced: tuple[str, ...] = python_only(())  # the files that rules refer to
 
     @property
     def fails_the_run(self) -> bool:
@@ -224,6 +235,54 @@ class Gate(Result):
         if self.not_run:
             facts.append(f"{counted(len(self.not_run), 'check')} not run")
         return facts
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateWithIssues(Gate):
+    issue_table: "pa.Table | None" = python_only(None)
+
+    @cached_property
+    def issues(self) -> "pd.DataFrame":
+        """The cells to fix, in the order of their rows."""
+        if self.issue_table is None:
+            raise SimauditError("This result kept no issues. Run it again without issues=False.")
+        return self.issue_table.to_pandas()
+
+
+@dataclass(frozen=True)
+class RuleOutcome:
+    name: str
+    columns: tuple[str, ...]
+    passed: bool
+    count: int  # of the rows that break it, tolerated or not
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult(GateWithIssues):
+    command = "check"
+    rules: tuple[RuleOutcome, ...]
+
+
+@dataclass(frozen=True)
+class SuggestedRule:
+    rule: Mapping[str, Any]  # an entry of [[rules]]
+    evidence: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuggestResult(Result):
+    command = "suggest"
+    input: Input
+    rules: tuple[SuggestedRule, ...]
+    toml: str  # the rules with their evidence, fit to be appended to a settings file
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """The rules as `config=` takes them."""
+        return {"rules": [dict(draft.rule) for draft in self.rules]}
+
+    def _facts(self) -> list[str]:
+        return [counted(len(self.rules), "rule")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -421,7 +480,7 @@ class ColumnSummary:
 
 
 @dataclass(frozen=True, kw_only=True)
-class AuditResult(Gate):
+class AuditResult(GateWithIssues):
     command = "audit"
     profile: tuple[ColumnSummary, ...]
     results: tuple[MethodValue, ...]

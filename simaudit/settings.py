@@ -14,7 +14,7 @@ from simaudit.wording import name_key
 OFF = "off"
 Config = str | os.PathLike[str] | Mapping[str, Any] | None
 _OWN_FILE, _PROJECT_FILE = Path("simaudit.toml"), Path("pyproject.toml")
-_GATE_KEYS = ("alpha", "time", "by", "ignore", "floors", "limits", "severity", "columns")
+_GATE_KEYS = ("alpha", "time", "by", "ignore", "floors", "limits", "severity", "columns", "rules")
 _READING_TYPES: dict[str, tuple[tuple[type, ...], str]] = {
     "sep": ((str,), '";"'),
     "decimal": ((str,), '","'),
@@ -41,11 +41,13 @@ class Settings:
     columns: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     kinds: Mapping[str, str] = field(default_factory=dict)
     reading: Mapping[str, Any] = field(default_factory=dict)
+    rules: Sequence[Mapping[str, Any]] = ()  # as written; the commands that run them check them
     origin: str = "config"
+    folder: Path = Path()  # what the paths in the rules are relative to
     remarks: Remarks = field(default_factory=Remarks)
 
     def __post_init__(self) -> None:
-        require(_is_number(self.alpha) and 0 < self.alpha < 1, "alpha must be a number between 0 and 1.")
+        require(is_number(self.alpha) and 0 < self.alpha < 1, "alpha must be a number between 0 and 1.")
         require(isinstance(self.time, str | bool), "time must be a column name, or false.")
         if isinstance(self.by, str):
             object.__setattr__(self, "by", (self.by,))
@@ -55,10 +57,12 @@ class Settings:
         for section, numbers in self._numbers().items():
             for key, value in _entries(section, numbers).items():
                 most = 2 if key == "relationship" else 1
-                is_valid = _is_number(value) and 0 <= value <= most
+                is_valid = is_number(value) and 0 <= value <= most
                 require(is_valid, f"{section}.{key} must be from 0 to {most}; write 5% as 0.05.")
         for level in _entries("severity", self.severity).values():
             require_choice("severity", level, ("fail", "warn", OFF))
+        are_tables = isinstance(self.rules, list | tuple) and all(isinstance(rule, Mapping) for rule in self.rules)
+        require(are_tables, "rules must be a list of tables. Start each with [[rules]], in double brackets.")
         for key, value in self.reading.items():
             types, example = _READING_TYPES[key]
             require(isinstance(value, types), f"{key} cannot be {value!r}. Write it as in {key} = {example}.")
@@ -97,7 +101,7 @@ class Settings:
         return self.severity.get(check) != OFF
 
 
-def _is_number(value: object) -> bool:
+def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
@@ -112,10 +116,14 @@ def _read(path: Path) -> Mapping[str, Any]:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise SimauditError(f"Cannot read the settings in {path} ({error}). Correct the file or --config.") from None
-    tools = document.get("tool")
-    if isinstance(tools, dict) and ("simaudit" in tools or path.name == _PROJECT_FILE.name):
-        return _entries("tool.simaudit", tools.get("simaudit", {}))
-    return {} if path.name == _PROJECT_FILE.name else document
+    tools = document["tool"] if isinstance(document.get("tool"), dict) else {}
+    if "simaudit" not in tools and path.name != _PROJECT_FILE.name:
+        return document
+    require(
+        "simaudit" not in tools or "rules" not in document,
+        f"{path} has [[rules]] outside [tool.simaudit], where they would not run. Write [[tool.simaudit.rules]].",
+    )
+    return _entries("tool.simaudit", tools.get("simaudit", {}))
 
 
 def _settings_of(given: Mapping[str, Any]) -> Settings:
@@ -145,7 +153,8 @@ def load_settings(config: Config) -> Settings:
     origin, given = ("config", config) if isinstance(config, Mapping) else (os.fspath(config), _read(Path(config)))
     if given and not isinstance(config, Mapping):
         remarks += note(f"Used the settings in {origin}.")
+    folder = Path() if isinstance(config, Mapping) else Path(config).parent
     try:
-        return replace(_settings_of(given), origin=origin, remarks=remarks)
+        return replace(_settings_of(given), origin=origin, folder=folder, remarks=remarks)
     except SimauditError as error:
         raise SimauditError(f"{origin}: {error}") from None

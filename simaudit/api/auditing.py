@@ -2,16 +2,20 @@
 
 import time as clock
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Unpack
 
 from simaudit.api.drift import drift_of
 from simaudit.api.gating import open_with_reference
+from simaudit.api.issue_file import IssueFile, IssuesWanted
 from simaudit.api.job import CommonOptions, input_of, start_job
 from simaudit.api.preparation import Preparation, heat_map_of
 from simaudit.checks.audit.subject import LISTED, Subject
 from simaudit.checks.registry import checks_of, names_switched_on
+from simaudit.checks.rules.freshness import Now
+from simaudit.checks.rules.rulebook import Rulebook
+from simaudit.checks.rules.tallying import Manner
 from simaudit.columns.loading import read_table, require_rows
 from simaudit.columns.pairing import named_like
 from simaudit.errors import SimauditError, require
@@ -64,12 +68,18 @@ def audit(
     time: str | bool | None = None,
     by: str | Sequence[str] | None = None,
     seed: int = 0,
+    issues: IssuesWanted = None,
     **keywords: Unpack[CommonOptions],
 ) -> AuditResult:
-    """Profile a table and check its columns, repeats, outliers and similarity, and its drift from `reference`."""
+    """Profile a table and check its columns, repeats, outliers, similarity and rules, and its drift from `reference`.
+
+    `issues` is a file to write the cells to fix to. False keeps none.
+    """
     with start_job(keywords, seed) as job:
         require(0 < threshold <= 1, "--threshold must be above 0 and at most 1.")
         job, steps = job.as_gate(floor, alpha=alpha, time=time, by=by), _Steps()
+        rulebook = Rulebook(job.settings)
+        issue_file = IssueFile(issues, [data, reference, job.settings.origin, *rulebook.referenced])
         known = drift = None
         with steps.timed("reading"):
             if reference is None:
@@ -90,7 +100,9 @@ def audit(
         require(
             subject.columns, "Every column is left out, so there is nothing to audit. Review --exclude and --columns."
         )
-        findings = [*(() if drift is None else drift.findings), *_findings(subject, steps)]
+        with steps.timed("rules") if rulebook.rules else nullcontext():
+            ruling = rulebook.judge(source, job.options, Manner(Now.by_the_wall_clock(), issue_file.is_wanted))
+        findings = [*ruling.findings, *(() if drift is None else drift.findings), *_findings(subject, steps)]
         duplicates, outliers, of_searches = subject.searched()
         values, heat_map, of_similarity = _similarity(table, seed, steps)
         described = subject.described if table.rows else []
@@ -108,7 +120,9 @@ def audit(
             seconds=steps.seconds,
             distributions=tuple(drawn for _, drawn in described[:_MOST_HISTOGRAMS] if drawn),
             heat_map=heat_map,
-            **job.fields_of(table.remarks + remarks + of_searches + of_similarity),
+            issue_table=issue_file.finish(ruling.issues, source.paths, table.labels if ruling.issues else None),
+            referenced=rulebook.referenced,
+            **job.fields_of(table.remarks + remarks + rulebook.remarks + of_searches + of_similarity),
         )
 
 

@@ -12,6 +12,10 @@ from simaudit.api.gating import input_of_profile, kinds_of, profile_of, time_hin
 from simaudit.api.job import CommonOptions, Job, start_job
 from simaudit.cells.times import spelled_time
 from simaudit.checks.registry import checks_of, names_switched_on
+from simaudit.checks.rules.freshness import Now
+from simaudit.checks.rules.rule import RULE
+from simaudit.checks.rules.rulebook import Rulebook
+from simaudit.checks.rules.tallying import Manner
 from simaudit.columns.loading import read_table, require_rows
 from simaudit.columns.pairing import named_like
 from simaudit.errors import SimauditError, require, require_choice
@@ -29,8 +33,9 @@ from simaudit.profiles.building import build_profile
 from simaudit.profiles.clock import are_stray, clock_column, describes_rows, local_times, usual_span
 from simaudit.profiles.profile import Profile
 from simaudit.remarks import Remarks, note, warning
-from simaudit.results import AcceptResult, MonitorResult
+from simaudit.results import FAIL, AcceptResult, MonitorResult
 from simaudit.runtime import tracked
+from simaudit.settings import Settings
 from simaudit.sources.opening import Data, open_source
 from simaudit.sources.source import Source
 from simaudit.wording import counted, listing
@@ -62,6 +67,7 @@ def monitor(
     with start_job(keywords, seed) as job:
         job = job.as_gate(floor, alpha=alpha, time=time, by=by)
         _check_usage(len(tables), history, every, at)
+        rulebook = Rulebook(job.settings if tables else Settings())
         writes, path = record and bool(tables), None if history is None else Path(history).expanduser()
         if history is not None and writes:
             check_destination(history, None, tables)
@@ -76,8 +82,10 @@ def monitor(
             sources = [first, *tables[1:]]
             if every:
                 watch.fixed_interval = LENGTHS[every]
-            arrivals = _windows(first, every, watch, job) if every else _files(sources, at, watch, job)
-            return _judged(arrivals, watch, job, history)
+            arrivals = (
+                _windows(first, every, watch, job, rulebook) if every else _files(sources, at, watch, job, rulebook)
+            )
+            return replace(_judged(arrivals, watch, job, history), referenced=rulebook.referenced)
 
 
 def _check_usage(tables: int, history: Destination | None, every: str | None, at: dating.At | None) -> None:
@@ -100,7 +108,9 @@ def _middle_time(profile: Profile, job: Job) -> float | None:
     return None if np.isnan(seconds).all() else float(np.nanmedian(seconds))
 
 
-def _arrival(table: Data | Source, given: float | None, watch: Watch, job: Job, is_live: bool) -> Arrival:
+def _arrival(
+    table: Data | Source, given: float | None, watch: Watch, job: Job, is_live: bool, rulebook: Rulebook | None = None
+) -> Arrival:
     source = open_source(table, job.options)
     label, named = dating.label_and_time(source.name)
     said = named if given is None else given
@@ -116,12 +126,23 @@ def _arrival(table: Data | Source, given: float | None, watch: Watch, job: Job, 
     )
     watch.settings = job.settings
     time = _middle_time(profile, job) if said is None else said
-    return Arrival(profile, label, dating.now() if time is None else time, said is not None, is_live, time is None)
+    arrival = Arrival(profile, label, dating.now() if time is None else time, said is not None, is_live, time is None)
+    if rulebook is None:
+        return arrival
+    # An old file is fresh or not as of its own date. Without one, only a file that has just come can be judged.
+    now = Now(said) if said is not None else Now.by_the_wall_clock() if is_live else None
+    ruling = rulebook.judge(source, job.options, Manner(now, shows_cells=False), expected)
+    profile.remarks += rulebook.remarks
+    return replace(arrival, broken_rules=ruling.findings)
 
 
-def _files(tables: list[Data | Source], at: dating.At | None, watch: Watch, job: Job) -> Iterator[Arrival]:
+def _files(
+    tables: list[Data | Source], at: dating.At | None, watch: Watch, job: Job, rulebook: Rulebook
+) -> Iterator[Arrival]:
     if len(tables) == 1:
-        yield _arrival(tables[0], None if at is None else dating.given_time(at), watch, job, is_live=True)
+        yield _arrival(
+            tables[0], None if at is None else dating.given_time(at), watch, job, is_live=True, rulebook=rulebook
+        )
         return
 
     def time_of(table: Data | Source) -> float:
@@ -136,10 +157,10 @@ def _files(tables: list[Data | Source], at: dating.At | None, watch: Watch, job:
         return _arrival(table, None, watch, job, is_live=False).time if named is None else named
 
     for table in tracked("Judging batches", sorted(tables, key=time_of), len(tables)):
-        yield _arrival(table, None, watch, job, is_live=False)
+        yield _arrival(table, None, watch, job, is_live=False, rulebook=rulebook)
 
 
-def _windows(source: Source, every: str, watch: Watch, job: Job) -> Iterator[Arrival]:
+def _windows(source: Source, every: str, watch: Watch, job: Job, rulebook: Rulebook) -> Iterator[Arrival]:
     expected = watch.expected_meanings(np.inf)
     remarks = job.check_names([*source.names, *expected])
     table = named_like(list(expected), read_table(source, job.options, expected or time_hint(job.settings)))
@@ -149,10 +170,14 @@ def _windows(source: Source, every: str, watch: Watch, job: Job) -> Iterator[Arr
     watch.settings = replace(job.settings, time=column.name)
     windows, of_cutting = windows_of(column, every)
     require(windows, f"{table.name} does not cover one whole {every}. Choose a shorter --every.")
-    for window in tracked("Judging batches", windows, len(windows)):
+    groups = ((window.rows, Manner(Now(window.start), shows_cells=False)) for window in windows)
+    rulings = rulebook.judge_each(source, job.options, groups, expected)
+    for window, ruling in zip(tracked("Judging batches", windows, len(windows)), rulings, strict=True):
         profile = build_profile([table.take(window.rows)], job.seed)
         profile.remarks = table.remarks + remarks + of_cutting
-        yield Arrival(profile, window_label(window.start, every), window.start, is_dated=True)
+        yield Arrival(
+            profile, window_label(window.start, every), window.start, is_dated=True, broken_rules=ruling.findings
+        )
 
 
 def _judged(arrivals: Iterator[Arrival], watch: Watch, job: Job, history: Destination | None) -> MonitorResult:
@@ -224,7 +249,9 @@ def accept(history: Destination, batch: str | None = None) -> AcceptResult:
     """Say that a failing batch was as intended: the latest one, or that with the label or date `batch`."""
     with open_history(Path(history).expanduser(), str(history)) as store:
         found = _failing_batch(store, str(history), None if batch is None else str(batch))
-        notes = ("It had been accepted before.",) if found.is_accepted else ()
+        notes: tuple[str, ...] = ("It had been accepted before.",) if found.is_accepted else ()
+        if any(finding.check == RULE and finding.severity is FAIL for finding in found.findings):
+            notes += ("The rules stay as they are: the next batch that breaks one fails too. Edit it in the settings.",)
         store.accept(found)
         return AcceptResult(history=str(history), batch=found.verdict(), notes=notes)
 

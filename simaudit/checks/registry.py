@@ -14,6 +14,7 @@ from simaudit.checks.gates import (
     size,
     times,
 )
+from simaudit.checks.rules.rule import RULE
 from simaudit.judging.check import Check, Command
 from simaudit.judging.measurement import RARE
 from simaudit.settings import Settings
@@ -73,6 +74,7 @@ CHECKS = (
     ),
     Check("duplicates", _GATES, repeats.measure, floors={"duplicates": 0.02}, alpha_share=0.04, needs_every_row=True),
     Check("joint", _GATES, joint.measure, floors={"joint": 0.0003}, alpha_share=joint.ALPHA_SHARE),
+    Check(RULE, (Command.CHECK, *_AUDIT, *_MONITOR)),  # a `Rulebook` runs it, on the cells as written
     Check("empty", _AUDIT, inspect=columns.empty),
     Check("constant", _AUDIT, inspect=columns.constant),
     Check("mixed", _AUDIT, inspect=columns.mixed),
@@ -91,7 +93,8 @@ def checks_of(command: Command) -> list[Check]:
 
 
 def names_switched_on(command: Command, settings: Settings) -> tuple[str, ...]:
-    return tuple(check.name for check in checks_of(command) if settings.is_on(check.name))
+    names = (check.name for check in checks_of(command) if check.name != RULE or settings.rules)
+    return tuple(filter(settings.is_on, names))
 
 
 def check_settings(settings: Settings) -> None:

@@ -41,7 +41,7 @@ def command(
             printing = {option.name: given.pop(option.name, False) for option in (*o.PRINTING, *o.GATE)}
             invocation = Invocation(**printing, is_gate=is_gate or (name == "compare" and given["other"] is not None))
             files = ("data", "other", "reference", "current", "config", "output", "scores", "dedupe", "history")
-            invocation.check_outputs([*(given.get(file) for file in files), *(given.get("tables") or ())])
+            invocation.check_outputs([*map(given.get, (*files, "issues")), *(given.get("tables") or ())])
             if name == "matrix":
                 given["most_cells"] = _MOST_PRINTED_CELLS[invocation.format]
             with invocation.progress():
@@ -89,9 +89,9 @@ def _before_any_command(
     pass
 
 
-@command("audit", o.REFERENCE, o.THRESHOLD, o.DRIFT, o.GATE, o.SEED, is_gate=True)
+@command("audit", o.REFERENCE, o.THRESHOLD, o.ISSUES, o.DRIFT, o.GATE, o.SEED, is_gate=True)
 def audit(data: Data, **options: Any) -> Any:
-    """Check a table's columns, repeats, outliers and drift.
+    """Check a table's columns, repeats, outliers, rules and drift.
 
     Findings about the table alone warn, unless the settings give them a limit.
 
@@ -99,7 +99,33 @@ def audit(data: Data, **options: Any) -> Any:
     Example:
       simaudit audit orders.csv --reference last_week.csv --report audit.html
     """
-    return simaudit.audit(data, **options)
+    return simaudit.audit(data, **{"issues": False, **options})
+
+
+@command("check", o.ISSUES, o.GATE, is_gate=True)
+def check(data: Data, **options: Any) -> Any:
+    """Does every row keep the rules?
+
+    The rules are the [[rules]] of the settings file. Only the columns that they name are read.
+
+    \b
+    Example:
+      simaudit check orders.csv --issues bad.csv
+    """
+    return simaudit.check(data, **{"issues": False, **options})
+
+
+@command("suggest")
+def suggest(data: Data, **options: Any) -> Any:
+    """Draft rules that are likely to hold tomorrow.
+
+    It prints TOML, with each rule's evidence in a comment. Give it a table that you trust.
+
+    \b
+    Example:
+      simaudit suggest orders.csv >> simaudit.toml
+    """
+    return simaudit.suggest(data, **options)
 
 
 @command("drift", o.DRIFT, o.GATE, o.SEED, is_gate=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from simaudit.cli.exit_codes import PASSED, CheckFailed
 from simaudit.errors import require_choice
-from simaudit.reports.formats import FORMATS, check_report, formats_for
+from simaudit.reports.formats import FORMATS, check_report, formats_for, is_toml
 from simaudit.runtime import progress_listener
 from simaudit.writers.escaping import printable
 
@@ -85,7 +85,7 @@ class Invocation:
         with suppress(BrokenPipeError):
             sys.stdout.write(self._printed(result, raised))
             sys.stdout.flush()
-        if not FORMATS[self.format].shows_warnings:
+        if not FORMATS[self.format].shows_warnings or (is_toml(result, self.format) and not self.quiet):
             with suppress(BrokenPipeError):
                 sys.stderr.writelines(f"simaudit: warning: {printable(warning)}\n" for warning in result.warnings)
         if not (passed or self.exit_zero):
@@ -95,7 +95,7 @@ class Invocation:
     def _printed(self, result: "Result", raised: list[str]) -> str:
         if self.quiet and (self.format == "table" or not raised):
             return "".join(printable(line) + "\n" for line in raised)
-        if self.format == "table" and sys.stdout.isatty():
+        if self.format == "table" and sys.stdout.isatty() and not is_toml(result, self.format):
             from rich.console import Console
 
             from simaudit.reports import terminal, views

@@ -63,6 +63,7 @@ JUDGING = [
 ]
 DRIFT = [*JUDGING, option("no_time", bool, False, "Take a long reference as one table, and not as a history.")]
 GATE = [option("exit_zero", bool, False, "Exit 0 when a check fails. Errors still exit 2.")]
+ISSUES = [option("issues", str, None, "Write every cell to fix to a .csv, .tsv or .parquet file.", metavar="FILE")]
 READING = [
     option("columns", list[str], None, "Use only these columns, whatever their kind.", metavar="A,B"),
     option("exclude", list[str], None, "Leave these columns out.", metavar="A,B"),

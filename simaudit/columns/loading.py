@@ -44,11 +44,7 @@ class _Pass:
     def __init__(
         self, source: Source, options: ReadOptions, expected: Expected, decided: Mapping[str, Decision]
     ) -> None:
-        require(
-            not source.is_baseline,
-            f"{source.name} is a baseline, which can only be the reference of drift, audit or outliers. "
-            "Pass the table itself.",
-        )
+        require_table(source)
         self.source, self.rows = source, 0
         self.key, self.excluded = present(options.id, source.names), left_out(options, source.names)
         self.readers = {
@@ -78,14 +74,18 @@ class _Pass:
             for name in names
         ]
         self.rows += batch.rows
-        location = str(source.paths[0].resolve()) if len(source.paths) == 1 else ""
         return Table(
-            source.name, batch.rows, columns, [found[name] for name in self.key], source.reading, location=location
+            source.name,
+            batch.rows,
+            columns,
+            [found[name] for name in self.key],
+            source.reading,
+            location=source.location,
         )
 
     def tables(self) -> Iterator[Table]:
         source = self.source
-        for batch in _one_ahead(source.batches(self.as_written, self.skipped)):
+        for batch in one_ahead(source.batches(self.as_written, self.skipped)):
             yield self.table(batch)
             report_progress(f"Reading {source.name}", min(0.99, self.rows / max(1, source.estimated_rows)))
         report_progress(f"Reading {source.name}", 1)
@@ -152,7 +152,7 @@ class Stream:
         return _Pass(self.source, self.options, self.expected, self._decided).tables()
 
 
-def _one_ahead(items: Iterator[T]) -> Iterator[T]:
+def one_ahead(items: Iterator[T]) -> Iterator[T]:
     if thread_count() == 1:
         yield from items
         return
@@ -161,6 +161,14 @@ def _one_ahead(items: Iterator[T]) -> Iterator[T]:
         while (item := coming.result()) is not None:
             coming = pool.submit(next, items, None)
             yield item
+
+
+def require_table(source: Source) -> None:
+    require(
+        not source.is_baseline,
+        f"{source.name} is a baseline, which can only be the reference of drift, audit or outliers. "
+        "Pass the table itself.",
+    )
 
 
 def require_rows(name: str, rows: int) -> None:

@@ -23,7 +23,7 @@ from simaudit.columns.evidence import Evidence, scrambled
 from simaudit.columns.raw import RawCells, number_evidence
 from simaudit.table import CellType, Column, Extent, Kind, Role, Times
 
-_OUTER_SPACES = " \t\r\n\0\u00a0\u3000"
+OUTER_SPACES = " \t\r\n\0\u00a0\u3000"
 _REGION_CODE = "^[A-Z]{2}$|^(?:EMEA|APAC|LATAM)$"
 _CONTACT = r"^[^ @]+@[^ @]+\.[^ @]+$|^\+?(?:[-(). ]*[0-9]){9,}$"
 _EXPONENT_CODE = "^[0-9]+E[0-9]+$"  # programs write a sign or a point in a real exponent
@@ -33,7 +33,7 @@ class RawText(RawCells):
     def __init__(self, raw: Cells, hints: Hints, so_far: Decision | None = None) -> None:
         self.raw, self.hints, self.so_far = raw, hints, so_far
         self.codes, self.written = encoded(raw)
-        self.trimmed = pc.utf8_trim(self.written, _OUTER_SPACES)
+        self.trimmed = pc.utf8_trim(self.written, OUTER_SPACES)
         self.repeats = count_codes(self.codes, len(self.written))
         self.is_padded = np.asarray(pc.binary_length(self.written)) != np.asarray(pc.binary_length(self.trimmed))
         self.is_marker = flags(among(self.trimmed, patterns.MISSING_IN_NUMBERS + hints.na))

@@ -62,7 +62,7 @@ class Batch(PastBatch):
 def finding_from_json(stored: dict[str, Any]) -> Finding:
     segment = stored["segment"] and Segment(**stored["segment"])
     typed = {"severity": Severity(stored["severity"]), "columns": tuple(stored["columns"]), "segment": segment}
-    stored = stored | typed
+    stored = stored | typed | {"rows": tuple(stored.get("rows", ()))}
     return Finding(**stored)
 
 

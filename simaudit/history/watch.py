@@ -40,6 +40,7 @@ class Arrival:
     is_dated: bool
     is_live: bool = False  # and not one of many old files, so the wall clock counts
     is_of_now: bool = False  # nothing else tells its time
+    broken_rules: Sequence[Finding] = ()  # these are stored, so they quote no cell
 
 
 @dataclass
@@ -118,9 +119,12 @@ class Watch:
         deviations += [] if is_beside_the_point else judgement.deviations
         learned_from = sum(batch.rows > 0 for batch in remembered)
         deviations += _gaps(arrival, earlier, interval, learned_from)
-        explained = explain(deviations, before, profile, scope)
+        # A rule is the user's own word: no cause explains it away, and no accepted batch loosens it.
+        explained = [Deviation(finding, "rule") for finding in arrival.broken_rules]
+        explained += explain(deviations, before, profile, scope)
 
         failing = [deviation.finding for deviation in deviations if self._fails(deviation)]
+        failing += [finding for finding in arrival.broken_rules if finding.severity is FAIL]
         columns = {name for finding in failing for name in finding.columns}
         is_all_wrong = is_foreign or any(finding.check == "freshness" for finding in failing)
         judgement.hold_back(

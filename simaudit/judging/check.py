@@ -13,6 +13,7 @@ class Command(StrEnum):
     DRIFT = "drift"
     MONITOR = "monitor"
     AUDIT = "audit"
+    CHECK = "check"
 
 
 @dataclass(frozen=True)

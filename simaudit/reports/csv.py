@@ -60,6 +60,8 @@ def _records(result: r.Result) -> Records:
             )
         case r.OutliersResult():
             return _fields(result.outliers, "row", "label", "score", "columns")
+        case r.SuggestResult():
+            return ("rule", "evidence"), ((_evidence(draft.rule), " ".join(draft.evidence)) for draft in result.rules)
         case r.MetricsResult():
             reasons = {advice.metric: advice.reason for advice in result.recommended}
             names, listed = _fields(result.metrics, "metric", "formula", "range", "direction", "needs")

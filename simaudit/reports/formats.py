@@ -27,6 +27,15 @@ def _for_people(module: str) -> Renderer:
     return render
 
 
+def is_toml(result: Result, format: str = "table") -> bool:
+    """What `suggest` prints is appended to a settings file."""
+    return format == "table" and result.command == "suggest"
+
+
+def _plain_text(result: Result, verbose: bool) -> str:
+    return vars(result)["toml"] if is_toml(result) else _for_people("terminal")(result, verbose)
+
+
 def _for_programs(module: str) -> Renderer:
     return lambda result, verbose: import_module(f"simaudit.reports.{module}").render(result)
 
@@ -46,7 +55,7 @@ class Format:
 
 
 FORMATS = {
-    "table": Format((".txt",), _for_people("terminal")),
+    "table": Format((".txt",), _plain_text),
     "json": Format((".json",), _json),
     "csv": Format((".csv",), _for_programs("csv"), shows_warnings=False),
     "markdown": Format((".md",), _for_people("markdown")),
@@ -79,6 +88,7 @@ def save(result: Result, destination: Destination, verbose: bool = False) -> Non
 def _files_of(result: Result) -> Iterator[str]:
     from simaudit.results import Input, Result
 
+    yield from getattr(result, "referenced", ())
     for value in vars(result).values():
         if isinstance(value, Input) and value.location:
             yield value.location

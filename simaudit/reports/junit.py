@@ -29,11 +29,16 @@ def render(result: Gate) -> str:
             ElementTree.SubElement(case, outcome, message=message).text = message
 
     for finding in result.findings:
-        name = finding.check + (f" [{columns_of(finding)}]" if finding.columns else "")
+        subject = finding.name or columns_of(finding)
+        name = finding.check + (f" [{subject}]" if subject else "")
         add(name, "failure" if finding.severity == FAIL else "skipped", f"{finding.severity} {finding_line(finding)}")
     for entry in result.not_run:
         add(entry.check, "skipped", f"Could not run: {entry.reason}.")
     mentioned = {item.check for items in (result.findings, result.not_run) for item in items}
+    for rule in getattr(result, "rules", ()):
+        mentioned.add("rule")
+        if rule.passed:
+            add(f"rule [{rule.name}]")
     for check in result.checks:
         if check not in mentioned:
             add(check)

@@ -52,6 +52,11 @@ class Source(ABC):
         self.reading: dict[str, str] = {}
         self.temporary_files: list[object] = []  # deleted along with the source
 
+    @property
+    def location(self) -> str:
+        """The absolute path, where there is one."""
+        return str(self.paths[0].resolve()) if len(self.paths) == 1 else ""
+
     @abstractmethod
     def read(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Batch:
         """All the rows. A text file gives text; a large one may parse plain fractions not named in `as_written`.

@@ -24,6 +24,8 @@ from simaudit.similarity.scaling import SCALERS
 REFERENCE, DRIFTED, CLEAN = (SAMPLES / f"orders_{name}.csv" for name in ("reference", "drifted", "clean"))
 FUNCTIONS = {
     "audit": simaudit.audit,
+    "check": simaudit.check,
+    "suggest": simaudit.suggest,
     "drift": simaudit.detect_drift,
     "monitor": simaudit.monitor,
     "accept": simaudit.accept,

@@ -6,12 +6,14 @@ from typing import Any
 
 from simaudit import results as r
 from simaudit.reports.blocks import NOTE, Block, Line
-from simaudit.reports.views import gates, monitor, rows, similarity
+from simaudit.reports.views import gates, monitor, rows, rules, similarity
 from simaudit.reports.views.parts import MOST_ROWS
 from simaudit.wording import counted, listing, shortened
 
 _VIEWS: dict[str, Callable[[Any], Iterator[Block]]] = {
     "audit": gates.audit_view,
+    "check": rules.check_view,
+    "suggest": rules.suggest_view,
     "drift": gates.drift_view,
     "baseline": gates.baseline_view,
     "monitor": monitor.monitor_view,

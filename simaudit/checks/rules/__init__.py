@@ -1,0 +1,1 @@
+"""What the user says must be true of a table."""
