@@ -93,7 +93,9 @@ class Settings:
 
     def own(self, key: str, columns: Sequence[str]) -> float | None:
         """What the user set for these columns, or else for all columns."""
-        wanted = set(map(name_key, columns)) if self.columns else ()
+        if not self.columns:
+            return self.floors.get(key, self.limits.get(key))
+        wanted = set(map(name_key, columns))
         given = [own[key] for name, own in self.columns.items() if key in own and name_key(name) in wanted]
         return max(given) if given else self.floors.get(key, self.limits.get(key))
 

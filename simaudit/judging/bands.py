@@ -72,8 +72,9 @@ def _without_early_incidents(values: np.ndarray) -> np.ndarray:
 def _learned(readings: Sequence[Reading], past: Past) -> tuple[np.ndarray, np.ndarray]:
     places = [past.place(reading.series) for reading in readings]
     values, rows = past.learned[:, places], past.rows[:, places]
+    is_patchy = np.isnan(past.raw[:, places]).any(axis=0).tolist()
     for at, reading in enumerate(readings):
-        if reading.was_zero and reading.value and not past.is_learned[:, places[at]].all():
+        if reading.was_zero and reading.value and is_patchy[at]:
             family = [past.place(series) for series in past.catalog.families.get(family_of(reading.series), ())]
             is_zero = np.isnan(past.raw[:, places[at]]) & past.is_learned[:, family].any(axis=1)
             values[is_zero, at], rows[is_zero, at] = 0, np.fmax.reduce(past.rows[:, family], axis=1, initial=0)[is_zero]
@@ -104,8 +105,13 @@ def expected_bands(readings: Sequence[Reading], past: Past, alpha: float, alpha_
         sigmas = {pair: _sigmas(*pair) for pair in set(asked)}
         swing = found.sigma * [sigmas[pair] for pair in asked]
         expected[varied], highest[varied] = found.expected, np.fmax.reduce(usual, axis=0)
-        low[varied] = found.expected - np.maximum(swing, _BEYOND_THE_LARGEST * found.largest_fall)
-        high[varied] = found.expected + np.maximum(swing, _BEYOND_THE_LARGEST * found.largest_rise)
+        fall, rise = (
+            found.staleness * np.maximum(swing, _BEYOND_THE_LARGEST * largest)
+            for largest in (found.largest_fall, found.largest_rise)
+        )
+        # After a few odd batches, a return to the level before them is no fault.
+        low[varied] = np.minimum(found.expected - fall, found.settled - 2 * found.sigma)
+        high[varied] = np.maximum(found.expected + rise, found.settled + 2 * found.sigma)
     expected, low, high = map(scales.back, (expected, low, high))
     high = np.where(scales.is_share, np.minimum(high, scales.back(highest) + _LARGEST_USUAL_LEAP), high)
     for at, reading in enumerate(readings):

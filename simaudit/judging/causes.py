@@ -129,7 +129,7 @@ def _with_swaps(found: list[Deviation], before: Profile, now: Profile) -> list[D
     for one, other in combinations(changed, 2):
         crossed = distance(before, one, now, other), distance(before, other, now, one)
         pair = {one, other}
-        if pair <= names and max(crossed) < min(0.4, 0.6 * min(own[one], own[other])):
+        if pair <= names and max(crossed) < min(0.4, 0.4 * min(own[one], own[other])):
             names -= pair
             message = f"{one} and {other} seem to have swapped their values. Check the order of the columns."
             finding = Finding("schema", FAIL, (one, other), None, None, message, None, [one, other], [other, one])

@@ -10,8 +10,10 @@ from simaudit.cells.times import DAY, HOUR
 # In batches. The first suits what wanders, like the weather; the second what scatters about a level.
 _LEVEL_HALF_LIVES = (1.0, 8.0)
 _TREND_HALF_LIFE = 15.0
+_FEWEST_FOR_A_TREND = 14  # any shorter run of the weather looks like one
 # A season or a trend is believed only if it cuts the error to this share. By chance it cuts a tenth or so.
 _WORTHWHILE = 0.8
+_FEWEST_CYCLES = 2
 _SIGMAS_PER_MEAN_ERROR = 1.25  # as in a normal distribution
 
 
@@ -20,6 +22,8 @@ class Forecast(NamedTuple):
     sigma: np.ndarray  # of the errors that the same forecast made in the past
     largest_fall: np.ndarray  # among those errors
     largest_rise: np.ndarray
+    settled: np.ndarray  # where it would be, had the last few batches not moved it
+    staleness: np.ndarray  # the factor by which the next error may be larger
 
 
 def weekdays(times: np.ndarray) -> np.ndarray:
@@ -57,7 +61,7 @@ def forecast(past: np.ndarray, times: np.ndarray, interval: float) -> Forecast:
     is_known = (~np.isnan(values)).astype(float)
     for places, period in _seasons(times, interval):
         is_alike = (places[:, None] == places) & ~np.eye(len(times), dtype=bool)
-        if is_alike.any(axis=1).mean() < 0.8:
+        if np.median(is_alike.sum(axis=1)) < _FEWEST_CYCLES:
             continue
         # A triangle as wide as two cycles weighs each place in the cycle equally.
         smooth = _averages(
@@ -66,9 +70,11 @@ def forecast(past: np.ndarray, times: np.ndarray, interval: float) -> Forecast:
         # Each batch's season is learned from the others, so that its error is an honest one.
         season = _averages(is_alike.astype(float), np.nan_to_num(values - smooth), is_known)
         seasonal = _level_and_trend(values - season, times / interval)
-        seasonal = seasonal._replace(expected=seasonal.expected + season[-1])
+        seasonal = seasonal._replace(expected=seasonal.expected + season[-1], settled=seasonal.settled + season[-1])
+        # A series that is often absent has shown fewer cycles than the batches have.
+        seasonal.expected[is_known.sum(axis=0) < _FEWEST_CYCLES * len(np.unique(places))] = np.nan
         best = _chosen(~np.isnan(seasonal.expected) & (seasonal.sigma < _WORTHWHILE * best.sigma), seasonal, best)
-    return best._replace(expected=best.expected + centre)
+    return best._replace(expected=best.expected + centre, settled=best.settled + centre)
 
 
 def _chosen(is_first: np.ndarray, first: Forecast, second: Forecast) -> Forecast:
@@ -80,7 +86,7 @@ def _scored(predicted: np.ndarray, values: np.ndarray) -> Forecast:
     counts = np.count_nonzero(~np.isnan(errors), axis=0)
     errors = np.nan_to_num(errors, copy=False)
     sigma = np.where(counts > 0, _SIGMAS_PER_MEAN_ERROR * np.abs(errors).sum(axis=0) / np.maximum(counts, 1), np.inf)
-    return Forecast(predicted[-1], sigma, -errors.min(axis=0), errors.max(axis=0))
+    return Forecast(predicted[-1], sigma, -errors.min(axis=0), errors.max(axis=0), predicted[-1], np.ones(len(sigma)))
 
 
 def _level_and_trend(values: np.ndarray, steps: np.ndarray) -> Forecast:
@@ -97,11 +103,16 @@ def _level_and_trend(values: np.ndarray, steps: np.ndarray) -> Forecast:
         # A level lags behind a trend by the mean age of the batches that it was taken from.
         lags = steps[:, None] - (weights * steps) @ is_known / totals
         known_lags = np.nan_to_num(lags) * is_known
-        slope = (
-            recency @ np.nan_to_num((values - level) * known_lags) / np.maximum(recency @ np.square(known_lags), 1e-12)
-        )
+        slope = recency @ np.nan_to_num((values - level) * known_lags)
+        slope /= np.maximum(recency @ np.square(known_lags), 1e-12)
         flat, sloped = _scored(level, values), _scored(level + slope * lags, values)
-        found = _chosen(sloped.sigma < _WORTHWHILE * flat.sigma, sloped, flat)
-        best = found if best is None else _chosen(found.sigma <= best.sigma, found, best)
+        has_trend = (is_known.sum(axis=0) >= _FEWEST_FOR_A_TREND) & (sloped.sigma < _WORTHWHILE * flat.sigma)
+        found = _chosen(has_trend, sloped, flat)
+        if best is None:
+            # What wanders strays further, the longer it is since it was last learned.
+            usual_lag = known_lags.sum(axis=0) / np.maximum(is_known.sum(axis=0) - 1, 1)
+            best = found._replace(staleness=np.sqrt(np.fmax(lags[-1] / np.maximum(usual_lag, 1), 1)))
+        else:
+            best = _chosen(found.sigma <= best.sigma, found, best)._replace(settled=found.expected)
     assert best is not None
     return best

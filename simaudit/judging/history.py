@@ -13,7 +13,7 @@ from simaudit.judging.check import Check
 from simaudit.judging.forecast import hour_slots
 from simaudit.judging.measurement import CannotRun, Reading, Scale, Scope
 from simaudit.judging.past import READINGS, Past, Status, is_multiplied
-from simaudit.judging.precedents import BATCHES_TO_CONFIRM, accepted_precedent, recurring_precedents
+from simaudit.judging.precedents import BATCHES_TO_CONFIRM, accepted_extent, accepted_precedent, recurring_precedents
 from simaudit.judging.sentences import describe_reading, plain_value
 from simaudit.profiles.profile import Profile
 from simaudit.results import FAIL, Finding, NotRun, Segment
@@ -23,7 +23,7 @@ _LIKE_A_SHARE = 0.1  # how far a share may lie from an accepted one
 _SAME_AT_ANY_HOUR = ("format", "nulls", "duplicates", "freshness")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Expectation:
     reading: Reading
     expected: float
@@ -42,8 +42,8 @@ class _Expectation:
         below = max(floor, math.hypot(self.expected - self.low, reading.doubt[1] / stretch))
         above = max(floor, math.hypot(self.high - self.expected, reading.doubt[0] / stretch))
         return (
-            -np.inf if reading.direction > 0 else self.expected - below,
-            np.inf if reading.direction < 0 else self.expected + above,
+            -math.inf if reading.direction > 0 else self.expected - below,
+            math.inf if reading.direction < 0 else self.expected + above,
         )
 
     def allows(self, value: float, stretch: float = 1) -> bool:
@@ -77,6 +77,7 @@ class Judgement:
     deviations: list[Deviation]
     not_run: list[NotRun]
     readings: np.ndarray
+    is_ordinary: list[bool]  # well inside its band, so untouched by whatever failed
     is_new_hour: bool  # of a feed with several batches a day, so that little could be judged
 
     def hold_back(self, past: Past, columns: Collection[str] | None, checks: Collection[str]) -> None:
@@ -88,7 +89,11 @@ class Judgement:
                 or not set(columns).isdisjoint(found.columns)
                 or (not found.columns and found.check in checks)
             )
-            if is_failing and status[at] in (Status.LEARNED, Status.NEW_LEVEL):
+            if (
+                is_failing
+                and not (columns is not None and self.is_ordinary[at])
+                and status[at] in (Status.LEARNED, Status.NEW_LEVEL)
+            ):
                 status[at] = Status.HELD_BACK if status[at] == Status.LEARNED else Status.LIKE_ACCEPTED
 
 
@@ -98,6 +103,9 @@ def _status(expectation: _Expectation, past: Past) -> Status:
     place = past.place(expectation.reading.series)
     if (precedent := accepted_precedent(past, place)) and expectation.is_like(past, precedent[0], place):
         return Status.NEW_LEVEL if precedent[1] + 1 >= BATCHES_TO_CONFIRM else Status.LIKE_ACCEPTED
+    move = expectation.reading.value - expectation.expected
+    if (extent := accepted_extent(past, place, np.sign(move))) and abs(move) <= extent:
+        return Status.HELD_BACK
     for earlier in recurring_precedents(past, place):
         if sum(expectation.is_like(past, at, place) for at in earlier) >= 2:
             return Status.HELD_BACK
@@ -141,7 +149,7 @@ def judge_against_past(checks: Sequence[Check], profile: Profile, past: Past, sc
     bands = expected_bands(readings, past, scope.settings.alpha, {check.name: check.alpha_share for check in checks})
     is_hourly = 600 < past.interval < 0.8 * DAY
     is_new_hour = is_hourly and hour_slots(np.array(past.time)) not in hour_slots(past.times)
-    deviations, rows = [], []
+    deviations, rows, are_ordinary = [], [], []
     for reading, expected, low, high, batches, past_rows, level in zip(
         readings, *(part.tolist() for part in bands), strict=True
     ):
@@ -149,10 +157,14 @@ def judge_against_past(checks: Sequence[Check], profile: Profile, past: Past, sc
         is_ready = batches >= (1 if reading.is_from_first else FEWEST_BATCHES)
         if reading.is_judged and is_ready and (not is_new_hour or check_name in _SAME_AT_ANY_HOUR):
             expectation = _Expectation(reading, expected, low, high, past_rows, level)
-            status, limits = _status(expectation, past), expectation.limits()
+            limits = expectation.limits()
+            if not limits[0] <= reading.value <= limits[1]:
+                status = _status(expectation, past)
             if status is Status.FAILED:
                 deviations.append(_deviation(expectation))
                 if scope.settings.severity.get(check_name, FAIL) != FAIL:
                     status = Status.LEARNED
+        is_forecast = reading.margin is None and reading.band is None and not math.isnan(limits[0])
+        are_ordinary.append(is_forecast and (low + expected) / 2 <= reading.value <= (high + expected) / 2)
         rows.append((past.catalog.number(reading.series), status, reading.rows, reading.value, expected, *limits))
-    return Judgement(deviations, not_run, np.array(rows, READINGS), is_new_hour)
+    return Judgement(deviations, not_run, np.array(rows, READINGS), are_ordinary, is_new_hour)

@@ -51,7 +51,7 @@ class Catalog:
 
 
 def family_of(series: Series) -> Series:
-    return series._replace(label="", segment=None) if series.label else series
+    return Series(*series[:4]) if series.label else series
 
 
 @dataclass(eq=False)
@@ -100,6 +100,8 @@ class Past:
             self._move_level(at, number)
         self.is_learned = ~np.isnan(self.learned)
         self.is_recent = (~np.isnan(self.raw)).any(axis=0)
+        self._has_occurred = (self.learned > 0).any(axis=0).tolist()
+        self._unknown, self._values = shape[1] - 1, dict[Series, np.ndarray]()
         self.times = np.array([batch.time for batch in self.batches])
 
     def _move_level(self, at: int, number: int) -> None:
@@ -112,15 +114,17 @@ class Past:
             earlier.clip(0, 1, out=earlier)
 
     def place(self, series: Series) -> int:
-        return min(self.catalog.numbers.get(series, self.raw.shape[1]), self.raw.shape[1] - 1)
+        number = self.catalog.numbers.get(series, self._unknown)
+        return number if number < self._unknown else self._unknown
 
     def values(self, series: Series) -> np.ndarray:
-        at = self.place(series)
-        return self.learned[self.is_learned[:, at], at]
+        if (found := self._values.get(series)) is None:
+            at = self.place(series)
+            found = self._values[series] = self.learned[self.is_learned[:, at], at]
+        return found
 
     def labels(self, series: Series) -> Collection[str]:
-        alike = self.catalog.families.get(series, ())
-        return [found.label for found in alike if self.values(found).any()]
+        return [found.label for found in self.catalog.families.get(series, ()) if self._has_occurred[self.place(found)]]
 
     def columns(self, series: Series) -> Collection[tuple[str, ...]]:
         alike = self.catalog.columns.get((series.check, series.name), ())

@@ -26,6 +26,17 @@ def accepted_precedent(past: Past, place: int) -> tuple[int, int] | None:
     return None
 
 
+def accepted_extent(past: Past, place: int, direction: float) -> float | None:
+    """How far the series has gone that way in two separate accepted episodes. What is accepted twice is no one-off."""
+    is_accepted = np.array([batch.is_accepted for batch in past.batches]) & (past.status[:, place] == Status.FAILED)
+    episodes = np.cumsum(past.is_learned[:, place])[is_accepted]
+    moves = direction * (past.raw[is_accepted, place] - past.expected[is_accepted, place])
+    # A new level has moved the expectation since, so what led up to it no longer counts.
+    is_since = np.cumsum(past.status[::-1, place] == Status.NEW_LEVEL)[::-1][is_accepted] == 0
+    largest = sorted(moves[is_since & (episodes == episode)].max(initial=0) for episode in np.unique(episodes))
+    return float(largest[-2]) if len(largest) >= _ACCEPTED_SIGHTINGS else None
+
+
 def _calendar_places(times: np.ndarray) -> Iterator[tuple[np.ndarray, bool]]:
     """Which batches share a kind of day with the last, and whether such a day needs accepting to count."""
     days = (times // DAY).astype("datetime64[D]")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import lru_cache
 from hashlib import blake2b
 
 import numpy as np
@@ -23,6 +24,7 @@ _LONG_NUMBER = 10**6  # from here on, a whole number may be someone's account
 _DIGEST = re.compile(r"#[0-9a-f]{16}")
 
 
+@lru_cache(maxsize=2**16)  # batch after batch has the same categories
 def digest(label: str) -> str:
     """A digest is its own digest, so it sorts the same whether or not its text is known."""
     return label if is_digest(label) else "#" + blake2b(label.encode(), digest_size=8).hexdigest()

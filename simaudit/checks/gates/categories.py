@@ -99,8 +99,11 @@ class Mix(_Categories):
     def readings(self, past: Memory, scope: Scope) -> Iterator[Reading]:
         rows, floor = sum(self.counts.values()), scope.floor("distribution", self.key)
         series = Series("distribution", "Share of", self.key, Scale.SHARE)
-        for label in followed_labels(self.counts, past, series):
-            yield Reading(series._replace(label=label), self.counts.get(label, 0) / rows, floor, rows, test="category")
+        followed = [series._replace(label=label) for label in followed_labels(self.counts, past, series)]
+        # Where rows come in clumps, as the lines of an order do, any category may one day swing as the widest has.
+        floor = max([floor, *(float(np.ptp(known)) for own in followed if len(known := past.values(own)))])
+        for own in followed:
+            yield Reading(own, self.counts.get(own.label, 0) / rows, floor, rows, test="category")
         column = ColumnProfile(self.column.name, self.column.meaning, rows, commonest=max(self.counts.values()) / rows)
         yield from Collapse(column).readings(past, scope)
 

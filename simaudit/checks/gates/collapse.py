@@ -15,6 +15,11 @@ ADVICE = "Check for a stuck default."
 _NOTICED_FROM = 0.25  # one large order or busy customer can fill less
 
 
+def collapse_floor(past: Memory, series: Series) -> float:
+    """Where rows come in clumps, one large order can fill half a day."""
+    return 0.5 if past.values(series).max(initial=0) > _NOTICED_FROM / 2 else _NOTICED_FROM
+
+
 @dataclass
 class Collapse(Measurement):
     column: ColumnProfile
@@ -44,5 +49,5 @@ class Collapse(Measurement):
         column = self.column
         if column.commonest is not None:
             series = Series("distribution", "Share of the commonest value", (column.name,), Scale.SHARE)
-            floor = scope.floor("distribution", series.columns, _NOTICED_FROM)
+            floor = scope.floor("distribution", series.columns, collapse_floor(past, series))
             yield Reading(series, column.commonest, floor, column.present, direction=1, test="constant", advice=ADVICE)

@@ -11,6 +11,8 @@ import pyarrow as pa
 
 from simaudit.cells.spelling import GARBLED, Aspect, text_forms
 from simaudit.checks.gates.lengths import Lengths
+from simaudit.checks.gates.size import VOLUME
+from simaudit.judging.bands import FEWEST_BATCHES
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import Share
 from simaudit.profiles.decimals import DECIMAL_FORMS, count_round
@@ -132,17 +134,22 @@ class Forms(Measurement):
         series = Series("format", f"{what} ({self.key[1]})", (name,), Scale.SHARE)
         if self.aspect is Aspect.DATE_LAYOUT:  # the order of day and month shows only from the 13th on
             counts = sum((Counter({_any_order(form): count}) for form, count in counts.items()), Counter())
-        for form in sorted({*counts, *past.labels(series)}):
-            own, share = series._replace(label=form), counts[form] / self.cells
+        labels = past.labels(series)
+        # The floor is a share of all cells, also where few have letters. The first batches have not shown every form.
+        is_early = len(past.values(VOLUME)) < FEWEST_BATCHES
+        stretch = self.column.present / self.cells if self.aspect in (Aspect.CASE, Aspect.ZEROS) else 1
+        stretch *= 3 if is_early and self.aspect in (Aspect.CASE, Aspect.ZEROS, Aspect.SHAPE) else 1
+        for form in sorted({*counts, *labels}):
+            own, share = Series(*series[:4], form), counts[form] / self.cells
             known = past.values(own)
-            has_risen = not len(known) or share > known.mean()
+            has_risen = not len(known) or share > known[-1]
             is_vanishing = (
                 not has_risen and self.has_few_values and self.aspect in (Aspect.CASE, Aspect.SHAPE, Aspect.GARBLING)
             )
             yield Reading(
                 own,
                 share,
-                scope.floor("format", (name,), self._usual_floor(form, has_risen)),
+                scope.floor("format", (name,), self._usual_floor(form, has_risen)) * stretch,
                 self.cells,
                 margin=np.log(_TENFOLD),
                 was_zero=True,

@@ -20,7 +20,7 @@ from simaudit.wording import listing
 ALPHA_SHARE = 0.2
 _METRICS = ("cot1", "cot2")
 _MOST_ROWS = 800
-_ROWS_OF_A_BATCH = 200
+_ROWS_OF_A_BATCH = 128
 _FEWEST_ROWS = 8
 _MOST_PERMUTATIONS = 200_000
 # In a narrow table, one column's shift just under its own floor moves the statistic by about this over the width.

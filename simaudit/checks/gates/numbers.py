@@ -21,6 +21,7 @@ from simaudit.wording import amount, factor, percent
 _RANK_TEST_SHARE = 0.7  # most real changes are shifts, which the rank test sees best
 _FOLLOWED = {"Median": 0.5, "10th percentile": 0.1, "90th percentile": 0.9}
 _STANDARD_ERRORS = 3  # of a sampled quantile; the judge adds the swing of the past batches
+_SURELY_CONSTANT = 28  # batches
 _OTHER_UNIT = 8  # feet for inches is 12, and cents for euros 100
 
 
@@ -40,12 +41,36 @@ def turned_constant(name: str, value: str, counts: Counts, tests: float) -> Chan
     return replace(share_change("constant", name, counts, "", tests=tests), describe=lambda: message, usual_floor=0)
 
 
+def commonest_series(name: str, check: str = "distribution") -> Series:
+    return Series(check, "Share of the commonest value", (name,), Scale.SHARE)
+
+
+def median_series(name: str) -> Series:
+    return Series("distribution", "Median", (name,), Scale.AMOUNT)
+
+
+def is_mostly_one_value(past: Memory, name: str, check: str = "distribution") -> bool:
+    known = past.values(commonest_series(name, check))
+    return 2 * int(np.count_nonzero(known > 0.5)) > len(known)
+
+
+def may_be_dormant(past: Memory, name: str) -> bool:
+    """A column that has held one value, but only for a short while: rainfall after a dry week, say."""
+    known = past.values(commonest_series(name))
+    return 0 < len(known) < _SURELY_CONSTANT and bool(known.min() > 0.95)
+
+
+def quantile_slack(share: np.ndarray | float, rows: np.ndarray | int, floor: np.ndarray | float) -> np.ndarray:
+    """The share of values that may cross a quantile: by chance, or without mattering."""
+    return np.hypot(floor, _STANDARD_ERRORS * np.sqrt(share * (1 - share) / rows))
+
+
 def quantile_doubts(
     ordered: np.ndarray, shares: list[float], floor: float
 ) -> Iterator[tuple[float, tuple[float, float]]]:
     """Each quantile, and how far down and up it would move if that many values more lay on one side."""
     wanted = np.array(shares)
-    slack = np.hypot(floor, _STANDARD_ERRORS * np.sqrt(wanted * (1 - wanted) / len(ordered)))
+    slack = quantile_slack(wanted, len(ordered), floor)
     found = quantiles(ordered, np.clip(np.concatenate((wanted, wanted - slack, wanted + slack)), 0, 1).tolist())
     for value, below, above in found.reshape(3, -1).T.tolist():
         yield value, (value - below, above - value)
@@ -100,25 +125,29 @@ class Numbers(Measurement):
 
     def readings(self, past: Memory, scope: Scope) -> Iterator[Reading]:
         column, ordered, names = self.column, self.ordered, (self.column.name,)
-        floor = scope.floor("distribution", names)
-        if len(ordered) >= FEWEST_SHARING or column.kind is Kind.NUMBER:
+        floor, share = scope.floor("distribution", names), column.commonest or 0.0
+        series = commonest_series(column.name, self.check)
+        known, is_mostly_one = past.values(series), is_mostly_one_value(past, column.name, self.check)
+        if is_mostly_one:
+            # The percentiles then only tell whether the other values reached them. A new commonest value still counts.
+            if share > 0.5:
+                commonest = ordered[len(ordered) // 2]
+                yield from self._quantiles(ordered[ordered == commonest], {"Commonest value": 0.5}, floor)
+                if len(rest := ordered[ordered != commonest]) >= 2 * FEWEST_SHARING:
+                    yield from self._quantiles(rest, {"Median of the values other than the commonest": 0.5}, floor)
+        elif len(ordered) >= FEWEST_SHARING or column.kind is Kind.NUMBER:
             yield from self._quantiles(ordered, _FOLLOWED, floor)
-        share = column.commonest or 0.0
-        if share > 0.5 and len(rest := ordered[ordered != ordered[len(ordered) // 2]]) >= 2 * FEWEST_SHARING:
-            yield from self._quantiles(rest, {"Median of the values other than the commonest": 0.5}, floor)
-        series = Series(self.check, "Share of the commonest value", names, Scale.SHARE)
-        was_mostly_one = len(known := past.values(series)) > 0 and known.min() > 0.5
-        # Where values are many, the commonest takes turns with others, and its share jumps when two of them merge.
-        floor = scope.floor("distribution", names, None if was_mostly_one else 0.1)
-        advice = ADVICE if len(known) and share > known[-1] else ""
         yield Reading(
             series,
             share,
-            floor,
+            # Where values are many, the commonest takes turns with others, and gains by chance.
+            scope.floor(
+                "distribution", names, 0.5 if may_be_dormant(past, column.name) else None if is_mostly_one else 0.1
+            ),
             len(ordered),
-            direction=int(not was_mostly_one),
+            direction=int(not is_mostly_one),
             test="constant" if share == 1 else "share",
-            advice=advice,
+            advice=ADVICE if len(known) and share > known[-1] else "",
         )
 
     def _quantiles(self, ordered: np.ndarray, shares: dict[str, float], floor: float) -> Iterator[Reading]:

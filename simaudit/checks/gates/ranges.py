@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from simaudit.checks.gates.categories import NewCategories
+from simaudit.checks.gates.numbers import may_be_dormant
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.profiles.privacy import blurred
 from simaudit.profiles.profile import Profile
@@ -119,14 +120,14 @@ class Reach(Measurement):
         ends = [Series("range", name, self.key, Scale.AMOUNT) for name in ("Lowest value", "Highest value")]
         lows, highs = map(past.values, ends)
         (low,), (high,) = blurred(column, [self.low]), blurred(column, [self.high], np.ceil)
-        is_known = len(lows) > 2 and len(highs) > 2
+        is_known: bool = len(lows) > 2 and len(highs) > 2
         below = Reading(
             Series("range", "Share of values below zero", self.key, Scale.SHARE),
             (column.negatives or 0) / column.present,
             scope.floor("range", self.key, 0),
             column.present,
             direction=1,
-            is_judged=is_known and float(lows.min()) >= 0 and not _has_wandered_to(low, lows, highs),
+            is_judged=is_known and bool(lows.min() >= 0) and not _has_wandered_to(low, lows, highs),
             test="negative",
             advice="Check for a flipped sign or a placeholder.",
             faulty_rows=partial(self._outside, 0, np.inf),
@@ -142,6 +143,7 @@ class Reach(Measurement):
             scope.floor("range", self.key),
             len(ordered),
             direction=1,
+            is_judged=not may_be_dormant(past, self.name) or outside > len(ordered) / 2,
             test="far",
             advice=f"They reach {amount(low if low < far[0] else high)}. {_ADVICE}" if outside else "",
             faulty_rows=partial(self._outside, *far),
@@ -172,7 +174,7 @@ def _bounds(lows: np.ndarray, highs: np.ndarray) -> list[tuple[float, float]]:
         )
     usual = float(np.median(highs - lows))
     # The more the batches' own spans have varied, the heavier the tail.
-    wild = _WILD * span * (span / usual if usual else np.inf)
+    wild = _WILD * span * span / usual if usual else np.inf
     return [(low - far[0], high + far[1]), (low - wild, high + wild)]
 
 

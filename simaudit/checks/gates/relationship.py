@@ -20,8 +20,8 @@ _PAIRS_TESTED = 300
 _FEWEST_ROWS = 10
 _PAIRS_FOLLOWED = 200  # by a history, the strongest
 _STRONG = 0.4  # a weaker correlation changes its sign with the weather
+_LEAST_LOSS = 0.3  # of a correlation from batch to batch, where rows are seldom independent
 _CATEGORY_COLUMNS = 6
-ADVICE = "Check for a flipped sign or misaligned rows."
 
 
 @dataclass
@@ -76,9 +76,19 @@ class Correlations(Measurement):
             value, count = found[place[one], place[other]], rows[place[one], place[other]]
             if count >= _FEWEST_ROWS and not np.isnan(value):
                 doubt = 3 * (1 - value**2) / math.sqrt(count)
-                floor = scope.floor("relationship", (one, other))
+                own, floor = (
+                    series._replace(columns=(one, other)),
+                    scope.floor("relationship", (one, other), _LEAST_LOSS),
+                )
+                usual = float(known.mean()) if len(known := past.values(own)) else 0.0
                 yield Reading(
-                    series._replace(columns=(one, other)), value, floor, doubt=(doubt, doubt), test="correlation"
+                    own,
+                    value,
+                    floor,
+                    doubt=(doubt, doubt),
+                    direction=-1 if usual > 0 else 1,
+                    is_judged=abs(usual) > _STRONG,
+                    test="correlation",
                 )
 
 
@@ -117,7 +127,7 @@ class Agreement(Measurement):
             share, known = np.count_nonzero(are_paired & (second[1:] == second[:-1])) / pairs, past.values(series)
             # Neighbouring rows often agree only because of the file's order. A true dependency nearly always holds.
             is_dependency = len(known) > 0 and np.median(known) > 0.95
-            floor = scope.floor("relationship", (one, other), 0.3)
+            floor = scope.floor("relationship", (one, other), _LEAST_LOSS)
             yield Reading(series, share, floor, pairs, direction=-1, is_judged=is_dependency, test="correlation")
 
 

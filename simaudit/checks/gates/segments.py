@@ -7,8 +7,10 @@ from typing import Self
 
 import numpy as np
 
+from simaudit.cells.arrays import count_codes
 from simaudit.checks.gates.categories import followed_labels
-from simaudit.checks.gates.numbers import describe_shape, quantile_doubts
+from simaudit.checks.gates.numbers import describe_shape, is_mostly_one_value, median_series, quantile_slack
+from simaudit.checks.gates.size import VOLUME
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import share_change
 from simaudit.profiles.privacy import blurred, is_digest
@@ -25,6 +27,8 @@ _MOST_MEASURES = 200
 _MOST_FOLLOWED = 600  # segments times columns, in a history
 _NEARLY_ALL = 0.8  # a larger segment is the table
 _NULLS_FLOOR = 0.05
+_NULLS_FLOOR_IN_A_HISTORY = 0.35
+_RECENT = 60  # batches
 _VANISHED_FLOOR = 0.005
 
 
@@ -134,33 +138,45 @@ class Segments(Measurement):
     def readings(self, past: Memory, scope: Scope) -> Iterator[Reading]:
         yield from self._presence(past, scope)
         codes, labels = self.coded
-        sizes = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
-        is_followed = (sizes >= _FEWEST_ROWS) & (sizes <= _NEARLY_ALL * len(codes))
-        most = _MOST_FOLLOWED // max(1, len(self.others))
-        for at in [at for at in np.argsort(-sizes, kind="stable") if is_followed[at]][: max(most, 3)]:
-            rows, segment = np.flatnonzero(codes == at), (self.by, labels[at])
-            for name in self.others[:_MOST_FOLLOWED]:
-                if (gaps := self.profile.missing(name)) is not None:
-                    series = Series("segment", "Missing", (name,), Scale.SHARE, segment=segment)
-                    floor = scope.floor("segment", (name,), 0.3)
-                    yield Reading(
-                        series, np.count_nonzero(gaps[rows]) / len(rows), floor, len(rows), direction=1, test="nulls"
-                    )
-            for name in self.measures:
-                if len(values := sorted_present(self.profile.values(name)[rows])) >= _FEWEST_ROWS:
-                    ((median, doubt),) = quantile_doubts(values, [0.5], scope.floor("segment", (name,)))
-                    whole = self.profile.ordered(name)
-                    # Within a segment the values may hardly vary, so a change must also count beside the whole column.
-                    floor = 0.25 * (whole[9 * len(whole) // 10] - whole[len(whole) // 10])
+        sizes = count_codes(codes, len(labels))
+        followed = [
+            at
+            for at in np.argsort(-sizes, kind="stable").tolist()
+            if _FEWEST_ROWS <= sizes[at] <= _NEARLY_ALL * len(codes)
+        ]
+        followed = followed[: max(3, _MOST_FOLLOWED // max(1, len(self.others)))]
+        if not followed:
+            return
+        gaps = {name: found for name in self.others if (found := self.profile.missing(name)) is not None}
+        measures = [name for name in self.measures if not is_mostly_one_value(past, name)]
+        all_gaps = np.array(list(gaps.values())).reshape(len(gaps), len(codes))
+        all_values = np.array([self.profile.values(name) for name in measures]).reshape(len(measures), len(codes))
+        null_floors = [scope.floor("segment", (name,), _NULLS_FLOOR_IN_A_HISTORY) for name in gaps]
+        floors = [self._least_move(past, name) for name in measures]
+        share_floors = np.array([scope.floor("segment", (name,)) for name in measures])
+        for at in followed:
+            is_inside, segment, rows = codes == at, (self.by, labels[at]), int(sizes[at])
+            is_judged = _is_regular(past, segment)
+            for name, hits, floor in zip(gaps, all_gaps[:, is_inside].sum(axis=1).tolist(), null_floors, strict=True):
+                series = Series("segment", "Missing", (name,), Scale.SHARE, segment=segment)
+                yield Reading(series, hits / rows, floor, rows, direction=1, is_judged=is_judged, test="nulls")
+            yield Reading(_size_series(segment), rows, is_judged=False)
+            medians = _medians(all_values[:, is_inside], share_floors)
+            for name, floor, (count, median, lower, upper) in zip(measures, floors, medians.tolist(), strict=True):
+                if count >= _FEWEST_ROWS:
                     (stored,) = blurred(self.profile.columns[name], [median])
                     series = Series("segment", "Median", (name,), Scale.AMOUNT, segment=segment)
-                    yield Reading(
-                        series,
-                        stored,
+                    least, doubt = (
                         max(floor, 1e-6 * abs(median), 2 * abs(stored - median)),
-                        doubt=doubt,
-                        test="values",
+                        (median - lower, upper - median),
                     )
+                    yield Reading(series, stored, least, doubt=doubt, is_judged=is_judged, test="values")
+
+    def _least_move(self, past: Memory, name: str) -> float:
+        """Within a segment the values may hardly vary, so a move must also count beside those of the whole column."""
+        whole, medians = self.profile.ordered(name), past.values(median_series(name))[-_RECENT:]
+        spread = whole[9 * len(whole) // 10] - whole[len(whole) // 10]
+        return max(0.25 * float(spread), float(np.ptp(medians)) if len(medians) else 0)
 
     def _presence(self, past: Memory, scope: Scope) -> Iterator[Reading]:
         rows, series = sum(self.counts.values()), Series("segment", "Share of", self.key, Scale.SHARE)
@@ -182,6 +198,26 @@ class Segments(Measurement):
                 test="vanished",
                 advice=advice,
             )
+
+
+def _size_series(segment: tuple[str, str]) -> Series:
+    return Series("segment", "Sampled rows", (segment[0],), Scale.COUNT, segment=segment)
+
+
+def _is_regular(past: Memory, segment: tuple[str, str]) -> bool:
+    """A segment that comes and goes is a few large orders, with no usual values. One for weekdays only is regular."""
+    sizes = past.values(_size_series(segment))
+    is_steady = len(sizes) > 0 and sizes.std() < 0.6 * sizes.mean()
+    return bool(is_steady and len(sizes) >= min(_RECENT, 0.7 * len(past.values(VOLUME))))
+
+
+def _medians(values: np.ndarray, floors: np.ndarray) -> np.ndarray:
+    """For each array row: how many values it has, their median, and the ends of the median's doubt."""
+    ordered, counts = np.sort(values, axis=1), np.count_nonzero(~np.isnan(values), axis=1)
+    slack = quantile_slack(0.5, np.maximum(counts, 1), floors)
+    shares = np.clip(0.5 + np.outer(slack, [0, -1, 1]), 0, 1)
+    places = np.rint(shares * np.maximum(counts - 1, 0)[:, None]).astype(int)
+    return np.column_stack((counts, np.take_along_axis(ordered, places, 1)))
 
 
 def _bin_of(values: np.ndarray, edges: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from simaudit.cells.times import DAY, HOUR, spelled_time
-from simaudit.checks.gates.collapse import ADVICE
+from simaudit.checks.gates.collapse import ADVICE, collapse_floor
 from simaudit.checks.gates.numbers import Numbers, quantile_doubts
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import Share
@@ -96,7 +96,8 @@ class EventTimes(Measurement):
         times, series = self.times, partial(Series, "time", columns=self.key)
         if not len(times):
             return
-        commonest, floor = series("Share of the commonest time", scale=Scale.SHARE), scope.floor("time", self.key, 0.25)
+        commonest = series("Share of the commonest time", scale=Scale.SHARE)
+        floor = scope.floor("time", self.key, collapse_floor(past, commonest))
         yield Reading(
             commonest,
             self.column.commonest or 0,
