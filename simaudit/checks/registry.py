@@ -26,7 +26,7 @@ _GATES = (*_DRIFT, *_MONITOR)
 CHECKS = (
     Check("schema", _GATES, schema.measure, is_structural=True, needs_every_row=True),
     Check("rows", _DRIFT, size.measure_rows, is_structural=True, needs_every_row=True),
-    Check("volume", _MONITOR, size.measure_volume, floors={"volume": 0.15}, alpha_share=0.01, is_structural=True),
+    Check("volume", _MONITOR, size.measure_volume, floors={"volume": 0.1}, alpha_share=0.01, is_structural=True),
     Check("freshness", _MONITOR, size.measure_freshness, alpha_share=0.01),
     Check("nulls", _GATES, nulls.measure, floors={"nulls": 0.02, RARE: 0.002}, alpha_share=0.05, is_per_column=True),
     Check(

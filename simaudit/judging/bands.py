@@ -16,7 +16,7 @@ FEWEST_BATCHES = 7
 # Real feeds have heavier tails than any formula allows for, so a band also reaches well past the largest error yet.
 _BEYOND_THE_LARGEST = 1.5
 _MOST_SIGMAS = 10
-_LARGEST_USUAL_LEAP = 0.4  # of a share, past all that it has been
+_LARGEST_USUAL_LEAP = 0.25  # of a share, past all that it has been
 _LEAST_SHARE = 0.002  # smaller shares count as nearly the same
 
 

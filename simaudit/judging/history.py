@@ -19,6 +19,7 @@ from simaudit.profiles.profile import Profile
 from simaudit.results import FAIL, Finding, NotRun, Segment
 from simaudit.stats.two_sample import fisher
 
+_MOST_OF_THEM = 2  # of three sightings
 _LIKE_A_SHARE = 0.1  # how far a share may lie from an accepted one
 _SAME_AT_ANY_HOUR = ("format", "nulls", "duplicates", "freshness")
 
@@ -63,6 +64,10 @@ class _Expectation:
         was, expected = past.raw[at, place], past.expected[at, place]
         if np.isnan(expected):  # it was learned unjudged
             expected = self.expected
+        if (was - expected) * (value - self.expected) < 0 or (
+            scale is Scale.SHARE and abs(was - expected) < abs(value - self.expected) / 2
+        ):
+            return False
         if scale is Scale.SHARE:
             rows = max(self.reading.rows, 1)
             noise = 4 * math.sqrt(2 * was * (1 - was) / rows)
@@ -107,7 +112,7 @@ def _status(expectation: _Expectation, past: Past) -> Status:
     if (extent := accepted_extent(past, place, np.sign(move))) and abs(move) <= extent:
         return Status.HELD_BACK
     for earlier in recurring_precedents(past, place):
-        if sum(expectation.is_like(past, at, place) for at in earlier) >= 2:
+        if sum(expectation.is_like(past, at, place) for at in earlier) >= _MOST_OF_THEM:
             return Status.HELD_BACK
     return Status.FAILED
 

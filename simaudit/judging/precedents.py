@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from simaudit.cells.times import DAY, HOUR
+from simaudit.judging.bands import FEWEST_BATCHES
 from simaudit.judging.forecast import weekdays
 from simaudit.judging.past import Past, Status
 
@@ -57,7 +58,9 @@ def recurring_precedents(past: Past, place: int) -> Iterator[np.ndarray]:
     times = np.append(past.times, past.time)
     is_same_hour = (past.interval >= 0.8 * DAY) | (times % DAY // HOUR == past.time % DAY // HOUR)
     for is_alike, needs_accepting in _calendar_places(times):
-        earlier = np.flatnonzero((is_alike & is_same_hour)[:-1] & ~np.isnan(past.raw[:, place]))
-        accepted = sum(past.batches[at].is_accepted for at in earlier.tolist())
-        if accepted >= _ACCEPTED_SIGHTINGS or (len(earlier) >= _SIGHTINGS and not needs_accepting):
-            yield earlier[-_SIGHTINGS:]
+        earlier = np.flatnonzero((is_alike & is_same_hour)[:-1] & ~np.isnan(past.raw[:, place]))[-_SIGHTINGS:]
+        # One from the first week was learned before anything could stand out.
+        odd = earlier[~past.is_learned[earlier, place] | (earlier < FEWEST_BATCHES)]
+        accepted = sum(past.batches[at].is_accepted for at in odd.tolist())
+        if accepted >= _ACCEPTED_SIGHTINGS or (len(odd) >= _SIGHTINGS and not needs_accepting):
+            yield odd

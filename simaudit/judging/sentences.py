@@ -46,7 +46,12 @@ def describe_reading(reading: Reading, expected: float, low: float, high: float)
         else f"about {usual} and {limit}"
     )
     hint = ""
-    if scale in (Scale.AMOUNT, Scale.COUNT) and value * expected > 0 and not 0.7 < (ratio := value / expected) < 1.4:
+    if (
+        scale in (Scale.AMOUNT, Scale.COUNT)
+        and value * expected > 0
+        and low * high > 0
+        and not 0.7 < (ratio := value / expected) < 1.4
+    ):
         is_unit = reading.test == "shape" and not 1 / 8 < ratio < 8
         hint = f" That is about {factor(ratio)}.{' Check for a change of unit.' * is_unit}"
     sentence = f"{title_of(reading.series)}: {shown_value(scale, value)}, where {band} was expected."

@@ -176,7 +176,7 @@ class Roundness(Measurement):
         if rows:
             series = Series("format", "Share of fractions that are a multiple of 0.05", (self.name,), Scale.SHARE)
             known = past.values(series)
-            is_judged = len(known) > 0 and np.median(known) > 0.4  # twice what two decimals give by chance
+            is_judged = len(known) > 0 and 0.4 < np.median(known) < 1  # 0.2 by chance; 1 is a matter of decimals
             floor = scope.floor("format", (self.name,), 0.2)
             yield Reading(
                 series,

@@ -12,6 +12,7 @@ from simaudit.judging.measurement import Change, Measurement, Memory, Reading, S
 from simaudit.judging.shares import Counts, share_change
 from simaudit.profiles.privacy import FEWEST_SHARING, blurred
 from simaudit.profiles.profile import ColumnProfile
+from simaudit.profiles.repeats import commonest_share
 from simaudit.stats.ranks import quantiles
 from simaudit.stats.rounding import comparable
 from simaudit.stats.two_sample import ks_distance, ks_test, pooled_counts, rank_test
@@ -137,6 +138,7 @@ class Numbers(Measurement):
                     yield from self._quantiles(rest, {"Median of the values other than the commonest": 0.5}, floor)
         elif len(ordered) >= FEWEST_SHARING or column.kind is Kind.NUMBER:
             yield from self._quantiles(ordered, _FOLLOWED, floor)
+            yield self._inner_ties(scope)
         yield Reading(
             series,
             share,
@@ -149,6 +151,17 @@ class Numbers(Measurement):
             test="constant" if share == 1 else "share",
             advice=ADVICE if len(known) and share > known[-1] else "",
         )
+
+    def _inner_ties(self, scope: Scope) -> Reading:
+        """Values pile up at a limit by nature, as humidity does at 100. Between the limits they seldom do."""
+        ordered = self.ordered
+        inner = ordered[np.searchsorted(ordered, ordered[0], "right") : np.searchsorted(ordered, ordered[-1])]
+        series = Series(self.check, "Share of the commonest value between the extremes", self.key, Scale.SHARE)
+        share, floor = (
+            (commonest_share(inner) or 0) * len(inner) / len(ordered),
+            scope.floor("distribution", self.key, 0.1),
+        )
+        return Reading(series, share, floor, len(ordered), direction=1, test="share", advice=ADVICE)
 
     def _quantiles(self, ordered: np.ndarray, shares: dict[str, float], floor: float) -> Iterator[Reading]:
         scale = Scale.MOMENT if self.column.kind is Kind.TIME else Scale.AMOUNT

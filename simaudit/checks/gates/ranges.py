@@ -169,7 +169,7 @@ def _bounds(lows: np.ndarray, highs: np.ndarray) -> list[tuple[float, float]]:
         # An end that is reached again and again is a limit, as 100 is for a percentage.
         is_limit = np.count_nonzero(ends == end) >= max(3, 0.05 * len(ends))
         far.append(
-            span * (0.05 if is_limit and end else 0.25 + 2 / len(ends))
+            span * (0.05 if is_limit and end else 0.25 + 5 / len(ends))
             + (0 if is_limit else 3 * np.abs(np.diff(ends)).mean())
         )
     usual = float(np.median(highs - lows))

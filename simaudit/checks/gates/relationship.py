@@ -10,8 +10,10 @@ from typing import Self
 import numpy as np
 
 from simaudit.judging.measurement import CannotRun, Change, Measurement, Memory, Reading, Scale, Scope, Series
+from simaudit.profiles.clock import clock_column
 from simaudit.profiles.profile import Profile
 from simaudit.stats.correlation import correlations, standard_ranks
+from simaudit.stats.randomness import random_stream
 from simaudit.stats.two_sample import chernoff
 
 MOST_COLUMNS = 4_000
@@ -21,6 +23,7 @@ _FEWEST_ROWS = 10
 _PAIRS_FOLLOWED = 200  # by a history, the strongest
 _STRONG = 0.4  # a weaker correlation changes its sign with the weather
 _LEAST_LOSS = 0.3  # of a correlation from batch to batch, where rows are seldom independent
+_SMOOTH = 0.8
 _CATEGORY_COLUMNS = 6
 
 
@@ -29,11 +32,14 @@ class Correlations(Measurement):
     profile: Profile
     names: Sequence[str]
 
+    @property
+    def _step(self) -> int:
+        return -(-self.profile.sample.rows // _MOST_ROWS)
+
     def _ranks(self, names: Sequence[str]) -> np.ndarray:
         if len(names) > MOST_COLUMNS:
             raise CannotRun(f"it is limited to {MOST_COLUMNS:,} number columns")
-        step = -(-self.profile.sample.rows // _MOST_ROWS)
-        return standard_ranks([self.profile.values(name)[::step] for name in names])
+        return standard_ranks([self.profile.values(name)[:: self._step] for name in names])
 
     def changes(self, reference: Self, scope: Scope) -> Iterator[Change]:
         known = set(reference.names)
@@ -61,9 +67,26 @@ class Correlations(Measurement):
                 len(names) * (len(names) - 1) / 2,
             )
 
+    def _smoothness(self, ranks: np.ndarray, past: Memory, scope: Scope) -> Iterator[Reading]:
+        """A sensor's reading is like the one before it, until the values are put in the wrong rows."""
+        if (clock := clock_column(self.profile, scope.settings.time)) is None or ranks.shape[1] < 2 * _FEWEST_ROWS:
+            return
+        times = self.profile.values(clock)[:: self._step]
+        # Rows of one time are shuffled, so that the order of the file does not count.
+        ranks = np.nan_to_num(ranks[:, np.lexsort((random_stream(scope.seed).random(len(times)), times))])
+        squares = np.square(ranks).sum(axis=1)
+        values = (ranks[:, 1:] * ranks[:, :-1]).sum(axis=1) / np.where(squares > 0, squares, np.nan)
+        for name, value in list(zip(self.names, values.tolist(), strict=True))[:_PAIRS_FOLLOWED]:
+            series = Series("relationship", "Rank correlation with the row before in time", (name,), Scale.SCORE)
+            is_smooth = len(known := past.values(series)) > 0 and bool(known.mean() > _SMOOTH)
+            floor = scope.floor("relationship", (name,), 2 * _LEAST_LOSS)
+            yield Reading(series, value, floor, direction=-1, is_judged=is_smooth, test="correlation")
+
     def readings(self, past: Memory, scope: Scope) -> Iterator[Reading]:
         names, place = self.names, {name: at for at, name in enumerate(self.names)}
-        found, rows = correlations(self._ranks(names))
+        ranks = self._ranks(names)
+        yield from self._smoothness(ranks, past, scope)
+        found, rows = correlations(ranks)
         series = Series("relationship", "Rank correlation", (), Scale.SCORE)
         pairs = {pair: None for pair in past.columns(series) if set(pair) <= place.keys()}
         strength = np.triu(np.nan_to_num(np.abs(found)), 1)

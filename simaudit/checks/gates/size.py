@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
+import numpy as np
+
 from simaudit.cells.times import spelled_time
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.profiles.clock import clock_column, usual_times
@@ -14,6 +16,7 @@ from simaudit.table import Kind
 from simaudit.wording import counted
 
 FEWEST_ROWS = 30
+_HOLIDAY = 0.3
 VOLUME = Series("volume", "Rows", (), Scale.COUNT)
 _SPREAD_OF_A_COUNT = 4  # standard deviations, were the rows to arrive at random
 
@@ -42,7 +45,11 @@ class Size(Measurement):
         # A count that has never varied, such as one row for each shop, has no chance in it.
         is_fixed = len(counts) > 0 and (counts == counts[-1]).mean() > 0.5
         doubt = 0 if is_fixed else _SPREAD_OF_A_COUNT * self.rows**0.5
-        floor = scope.floor("volume", ())
+        # A feed with quiet days in its week has quiet holidays too, which no weekday foretells.
+        usual = np.quantile(counts, [0.1, 0.9]) if len(counts) else np.ones(2)
+        floor = scope.floor(
+            "volume", (), float(np.clip(1.2 * (1 - usual[0] / max(usual[1], 1)), scope.floors["volume"], _HOLIDAY))
+        )
         yield Reading(VOLUME, self.rows, floor, doubt=(doubt, doubt), advice="Check for a partial or repeated load.")
 
 
