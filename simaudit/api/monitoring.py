@@ -24,7 +24,7 @@ from simaudit.history.arrivals import time_column, windows_of
 from simaudit.history.batch import Batch
 from simaudit.history.file import open_history
 from simaudit.history.store import Store
-from simaudit.history.timeline import episodes, traces
+from simaudit.history.timeline import episodes, span_of, traces
 from simaudit.history.watch import Arrival, Outcome, Watch
 from simaudit.history.windows import LENGTHS, window_label
 from simaudit.judging.bands import FEWEST_BATCHES
@@ -71,7 +71,7 @@ def monitor(
         writes, path = record and bool(tables), None if history is None else Path(history).expanduser()
         if history is not None and writes:
             check_destination(history, None, tables)
-        first = open_source(tables[0], job.options) if tables else None  # a wrong path must not leave a new history
+        first = open_source(tables[0], job.options) if tables else None
         files = [Path(table) for table in tables if isinstance(table, str | os.PathLike)]
         if tables and not record and path is not None and not path.exists():
             path = None
@@ -194,9 +194,9 @@ def _judged(arrivals: Iterator[Arrival], watch: Watch, job: Job, history: Destin
     elif len(new) < len(outcomes):
         remarks += note(f"Passed over {counted(len(outcomes) - len(new), 'batch', 'batches')} recorded before.")
     batches, last = [outcome.batch for outcome in new or outcomes], (new or outcomes)[-1]
-    if failed := [batch for batch in batches[:-1] if not batch.passed and not batch.is_accepted]:
-        names = listing((batch.title for batch in failed), 8)
-        remarks += warning(f"{counted(len(failed), 'earlier batch', 'earlier batches')} failed: {names}.")
+    if earlier_failures := [batch for batch in episodes(batches) if batch is not last.batch and not batch.is_accepted]:
+        names = listing((span_of(batch) for batch in reversed(earlier_failures)), 8)
+        remarks += warning(f"Earlier batches failed: {names}.")
     if last.learned_from < FEWEST_BATCHES:
         remarks += note(
             f"Learning: this is batch {last.learned_from + 1}. Until there are {FEWEST_BATCHES} to judge by, "

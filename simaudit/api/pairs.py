@@ -155,7 +155,7 @@ def metrics(data: Data | None = None, **keywords: Unpack[CommonOptions]) -> Metr
         only_text = bool(table.of_kind(Kind.TEXT)) and not table.of_kind(Kind.NUMBER)
         numeric, described, remarks = Preparation(resolve("cot2"), text=only_text, takes_scale=False).numeric(table)
         if only_text:
-            advice = {"cot2": "only text columns: pass --text, and rows are alike where their text is equal"}
+            advice = {"cot2": "only text columns: in dataset-sim --text, rows are alike where their text is equal"}
         else:
             step = max(1, len(numeric) // 20_000)
             advice = recommend(np.stack([cells[::step] for cells in numeric.columns]), bool(table.of_kind(Kind.TEXT)))

@@ -224,7 +224,7 @@ def _of_codes(seen: Evidence, hints: Hints) -> Meaning:
         return Meaning(_code_type(seen), Role.KEY, NAMED_ID)
     if counter := None if is_private or names.is_code_name(name) else _counter(seen):
         return counter
-    is_long = seen.high >= 10**7 or seen.clues[clue.NO_FLOAT]
+    is_long = seen.high >= 10**7 or seen.widest > 9
     if is_private or is_long or _are_nearly_all_distinct(seen):
         return Meaning(_code_type(seen), Role.KEY, CODE)
     return Meaning(_code_type(seen), Role.CATEGORY, "category")

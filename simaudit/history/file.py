@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from simaudit.errors import SimauditError, require
@@ -20,7 +20,7 @@ def _refuse_other_files(path: Path, name: str) -> None:
     """Before SQLite opens it, since opening another program's database can change it."""
     with path.open("rb") as file:
         head = file.read(72)
-    was_interrupted = path.with_name(path.name + "-journal").exists() and not head[68:72].strip(b"\0")
+    was_interrupted = _has_journal(path) and not head[68:72].strip(b"\0")
     is_ours = head.startswith(b"SQLite format 3\0") and head[68:72] == APPLICATION_ID.to_bytes(4)
     require(
         not head or is_ours or was_interrupted,
@@ -57,6 +57,7 @@ def open_history(
     path: Path | None, name: str = "", writes: bool = True, inputs: Sequence[Path] | None = None
 ) -> Iterator[Store]:
     """With no path, the history lasts as long as the call. It is created only when given the `inputs` that fill it."""
+    is_new = path is not None and not path.exists()
     try:
         if path is not None:
             require(path.exists() or inputs is not None, f"{name} does not exist. Check the path given with --history.")
@@ -78,6 +79,15 @@ def open_history(
         raise SimauditError(f"Cannot use the history {name}: {error}. Nothing was recorded. {remedy}") from None
     except (sqlite3.DatabaseError, Damaged, UnicodeDecodeError) as error:
         raise _damaged(name, error) from None
+    finally:
+        # A first run that failed leaves nothing. Should another run have it open, SQLite refuses that one's writes.
+        with suppress(OSError):
+            if is_new and path and not path.stat().st_size and not _has_journal(path):
+                path.unlink()
+
+
+def _has_journal(path: Path) -> bool:
+    return path.with_name(path.name + "-journal").exists()
 
 
 def _damaged(name: str, cause: Exception) -> SimauditError:

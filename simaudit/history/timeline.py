@@ -14,24 +14,31 @@ _MOST_TRACES = 8
 _TRACED_BEFORE, _TRACED_AFTER = 90, 30
 
 
+def _start_of(batch: Batch) -> str:
+    starts = (finding.since or batch.title for finding in batch.findings if finding.severity is FAIL)
+    return min(starts, default=batch.title)
+
+
+def span_of(batch: Batch) -> str:
+    """Of the episode that ends with this batch."""
+    return batch.title if _start_of(batch) == batch.title else f"{_start_of(batch)} to {batch.title}"
+
+
 def episodes(batches: Sequence[Batch]) -> list[Batch]:
     """The last batch of each run of failures with one start, the latest first."""
-    found: dict[str, Batch] = {}
-    for batch in batches:
-        if not batch.passed:
-            starts = [finding.since or batch.title for finding in batch.findings if finding.severity is FAIL]
-            found[min(starts, default=batch.title)] = batch
+    found = {_start_of(batch): batch for batch in batches if not batch.passed}
     return sorted(found.values(), key=lambda batch: -batch.time)
 
 
 def traces(store: Store, failed: Sequence[Batch]) -> tuple[Trace, ...]:
     """What failed in these batches, over the time around it."""
     found: list[Trace] = []
+    drawn: set[int] = set()
     for batch in failed:
         wanted = [
             (number, finding)
             for number, finding in zip(batch.charted, batch.findings, strict=True)
-            if number is not None and finding.severity is FAIL
+            if number is not None and number not in drawn and finding.severity is FAIL
         ]
         if not wanted or len(found) >= _MOST_TRACES:
             continue
@@ -39,6 +46,7 @@ def traces(store: Store, failed: Sequence[Batch]) -> tuple[Trace, ...]:
         if batch not in around:  # it was only judged
             around = sorted([*around, batch], key=lambda other: other.time)
         for number, finding in wanted[: _MOST_TRACES - len(found)]:
+            drawn.add(number)
             series = store.catalog.series[number]
             points = [
                 (other, own[0]) for other in around if len(own := other.readings[other.readings["series"] == number])

@@ -1,7 +1,7 @@
 """From deviations to findings: one cause makes few findings, and they name it where the data shows it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -57,9 +57,12 @@ def graded(finding: Finding, settings: Settings) -> Finding:
     return replace(finding, severity=Severity(settings.severity.get(finding.check, finding.severity)))
 
 
-def explain(deviations: Iterable[Deviation], before: Profile, now: Profile, scope: Scope) -> list[Deviation]:
+def explain(deviations: Sequence[Deviation], before: Profile, now: Profile, scope: Scope) -> list[Deviation]:
     """`before` is the reference, or the outline of the last good batch."""
     found = [replace(d, finding=graded(d.finding, scope.settings)) for d in deviations if scope.settings.is_on(d.check)]
+    # A reference's joint test leaves out the columns that changed, tolerated or not. A history's similarity cannot.
+    if any(d.check != "joint" and (d.fails or d.check in _OF_VALUES) for d in deviations):
+        found = [d for d in found if d.check != "joint" or d.series is None]
     found = _best_of_each(_with_swaps(found, before, now))
     found = [
         deviation
@@ -113,6 +116,8 @@ def _accounts_for(cause: Deviation, effect: Deviation) -> bool:
         return cause.test == "far" and effect.test == "decimals" and cause.effect > 0.5
     if cause.check == "distribution" and effect.check == "format":
         return cause.test == "constant" and cause.fails and effect.test in ("decimals", *_OF_TEXT[1:])
+    if cause.series and cause.check == "distribution" and effect.check == "range":
+        return cause.test == "shape" and effect.test in ("far", "wild") and effect.effect > 0.5
     if cause.check == "freshness":
         return effect.check == "time"
     if cause.test == "Placeholder or far-off dates":
@@ -191,6 +196,10 @@ def _with_segments(found: list[Deviation], now: Profile, scope: Scope) -> list[D
             ]
             segment = _holding_segment(deviation.faulty_rows(), now, by) if deviation.faulty_rows else None
             likeliest = _likeliest(own)
+            if deviation.series and deviation.check in ("distribution", "range") and len(likeliest) == 1:
+                # The segment's own median says it better than a percentile of the whole.
+                kept += [] if likeliest[0] in kept else likeliest
+                continue
             if segment := segment or (likeliest[0].finding.segment if len(likeliest) == 1 else None):
                 message = (
                     f"{deviation.finding.message} It is confined to where {segment.column} is {quoted(segment.value)}."
@@ -198,7 +207,8 @@ def _with_segments(found: list[Deviation], now: Profile, scope: Scope) -> list[D
                 deviation = deviation.amended(segment=segment, message=message)
         if deviation not in of_segments:
             kept.append(deviation)
-    explained = {name for d in kept if d.fails and d.check in (*_OF_VALUES, "schema") for name in d.finding.columns}
+    failing = (d for d in kept if d in of_segments or (d.fails and d.check in (*_OF_VALUES, "schema")))
+    explained = {name for deviation in failing for name in deviation.finding.columns}
     for name in dict.fromkeys(d.column for d in of_segments if d.column not in explained):
         kept += _likeliest([d for d in of_segments if d.column == name])[:_MOST_SEGMENTS_LISTED]
     return kept
@@ -220,8 +230,6 @@ def _without_echoes(found: list[Deviation]) -> list[Deviation]:
     def is_echo(deviation: Deviation) -> bool:
         if deviation.check == "relationship":
             return has_other_rows or not culprits.isdisjoint(deviation.finding.columns)
-        if deviation.check == "joint":  # a reference's test has left the culprits out; a history's cannot
-            return deviation.series is not None and any(d.fails and d.check != "joint" for d in found)
         return deviation.test == "repeats or chance matches" and bool(culprits)
 
     return [deviation for deviation in found if not is_echo(deviation)]

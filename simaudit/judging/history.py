@@ -47,6 +47,10 @@ class _Expectation:
             math.inf if reading.direction < 0 else self.expected + above,
         )
 
+    def limits_of_the_past(self) -> tuple[float, float]:
+        """A broken batch's own doubt is as wild as its values, and says nothing of what was expected."""
+        return (self.low, self.high) if any(self.reading.doubt) else self.limits()
+
     def allows(self, value: float, stretch: float = 1) -> bool:
         low, high = self.limits(stretch)
         slack = 1e-9 * abs(value) + 1e-12
@@ -119,7 +123,7 @@ def _status(expectation: _Expectation, past: Past) -> Status:
 
 def _deviation(expectation: _Expectation) -> Deviation:
     reading, series, expected = expectation.reading, expectation.reading.series, expectation.expected
-    low, high = expectation.limits()
+    low, high = expectation.limits_of_the_past()
     gap = abs(reading.value - expected)
     # Shares and scores differ by their own measure. The rest are put from 0 to 1 by their band, which is at 0.5.
     reach = high - expected if reading.value > expected else expected - low
@@ -167,6 +171,7 @@ def judge_against_past(checks: Sequence[Check], profile: Profile, past: Past, sc
                 status = _status(expectation, past)
             if status is Status.FAILED:
                 deviations.append(_deviation(expectation))
+                limits = expectation.limits_of_the_past()
                 if scope.settings.severity.get(check_name, FAIL) != FAIL:
                     status = Status.LEARNED
         is_forecast = reading.margin is None and reading.band is None and not math.isnan(limits[0])

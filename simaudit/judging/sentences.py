@@ -39,12 +39,8 @@ def title_of(series: Series) -> str:
 def describe_reading(reading: Reading, expected: float, low: float, high: float) -> str:
     scale, value = reading.series.scale, reading.value
     usual, edge = shown_value(scale, expected), high if value > expected else low
-    limit = f"{'at most' if value > expected else 'at least'} {shown_value(scale, edge)}"
-    band = (
-        f"about {usual}"
-        if shown_value(scale, edge) == usual or not math.isfinite(edge)
-        else f"about {usual} and {limit}"
-    )
+    limit = f" ({'at most' if value > expected else 'at least'} {shown_value(scale, edge)})"
+    limit = "" if not math.isfinite(edge) or shown_value(scale, edge) == usual else limit
     hint = ""
     if (
         scale in (Scale.AMOUNT, Scale.COUNT)
@@ -54,5 +50,5 @@ def describe_reading(reading: Reading, expected: float, low: float, high: float)
     ):
         is_unit = reading.test == "shape" and not 1 / 8 < ratio < 8
         hint = f" That is about {factor(ratio)}.{' Check for a change of unit.' * is_unit}"
-    sentence = f"{title_of(reading.series)}: {shown_value(scale, value)}, where {band} was expected."
+    sentence = f"{title_of(reading.series)}: {shown_value(scale, value)}, where about {usual} was expected{limit}."
     return f"{sentence}{hint} {reading.advice}".rstrip()

@@ -25,10 +25,3 @@ def count_decimals(ordered: np.ndarray) -> Counter[str]:
     at_most = [int(np.count_nonzero(_are_multiples(values, 10**decimals))) for decimals in range(3)]
     counts = np.diff(np.maximum.accumulate([0, *at_most, len(values)])).tolist()
     return +Counter(dict(zip(DECIMAL_FORMS, counts, strict=True)))
-
-
-def count_round(ordered: np.ndarray) -> tuple[int, int]:
-    """Of the numbers with up to two decimals, how many end in 0 or 5 at the second; and how many there are."""
-    values = _evenly(ordered)
-    fractions = values[~_are_multiples(values, 1)]
-    return int(np.count_nonzero(_are_multiples(fractions, 20))), len(fractions)

@@ -38,7 +38,7 @@ def distance(before: Profile, old: str, now: Profile, new: str) -> float:
     if any(measured):  # numbers that arrive in a text column are read as text
         shapes = (second if measured[0] else first).forms.get(Aspect.SHAPE)
         return 1 - 0.75 * sum(shapes[shape] for shape in _NUMERIC_SHAPES) / shapes.total() if shapes else 1.0
-    if all(column.counts and not column.is_masked and len(column.counts) <= 50 for column in (first, second)):
+    if all(column.counts and column.has_few_values for column in (first, second)):
         return _mix_distance(before.counts(old), now.counts(new))
     if not first.forms or not second.forms:
         return 1.0

@@ -18,7 +18,6 @@ from simaudit.stats.ranks import quantiles
 from simaudit.table import CATEGORY, MEASURE, Column, Kind, Table
 
 FEWEST_SHARING = 5
-MOST_PLAIN_CATEGORIES = 50  # text with more values may be names or addresses
 OTHER_UNIT = "in another unit"
 _LONG_NUMBER = 10**6  # from here on, a whole number may be someone's account
 _DIGEST = re.compile(r"#[0-9a-f]{16}")
@@ -95,7 +94,7 @@ def _storable_column(profile: Profile, name: str) -> ColumnProfile:
     if column.is_category:
         counts = profile.counts(name)
         sizes = Counter(counts.values())
-        column.is_masked = len(counts) > MOST_PLAIN_CATEGORIES
+        column.is_masked = not column.has_few_values
         stored = digest if column.is_masked else str
         column.counts = {stored(label): count for label, count in counts.items() if count >= FEWEST_SHARING}
         column.rare = [sizes[size] for size in range(1, FEWEST_SHARING)] if len(column.counts) < len(counts) else []

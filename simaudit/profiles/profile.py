@@ -12,6 +12,7 @@ from simaudit.remarks import Remarks
 from simaudit.stats.ranks import quantiles, sorted_present
 from simaudit.table import Column, Kind, Meaning, Role, Table
 
+MOST_PLAIN_CATEGORIES = 50
 DECILES = [step / 10 for step in range(1, 10)]
 
 
@@ -47,6 +48,15 @@ class ColumnProfile:
     @property
     def is_category(self) -> bool:
         return self.meaning.role is Role.CATEGORY
+
+    @property
+    def has_few_values(self) -> bool:
+        """Then its categories are a list of choices, and not names or addresses."""
+        return (
+            self.counts is not None
+            and not self.is_masked
+            and len(self.counts) + sum(self.rare) <= MOST_PLAIN_CATEGORIES
+        )
 
     @property
     def pooled_rows(self) -> int:

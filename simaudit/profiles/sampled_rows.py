@@ -14,6 +14,7 @@ from simaudit.table import Column, stack_columns
 
 _REPORTED_ROWS = 250
 _DRAWN_ROWS = 24
+_ONE_TILE = 200  # rows; so few are not worth threads or a progress bar
 _AFFORDABLE_CELLS = 1.5e7  # pairs of rows times columns, which NumPy does in a moment
 
 
@@ -29,7 +30,8 @@ def pooled_column(sides: tuple[Profile, Profile], name: str, drawn: list[np.ndar
 
 def similarities(metric: str, values: np.ndarray) -> np.ndarray:
     """`values` has an array row for each column, from 0 to 1."""
-    return full_matrix(Space(MEASURES[metric], values, Encoding(unit_range=True)).encode(), None)
+    rows = Space(MEASURES[metric], values, Encoding(unit_range=True)).encode()
+    return rows.against(rows) if len(rows) <= _ONE_TILE else full_matrix(rows, None)
 
 
 def mean_similarities(matrix: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from simaudit.errors import require, unknown
-from simaudit.profiles.privacy import MOST_PLAIN_CATEGORIES
 from simaudit.profiles.profile import Profile
 from simaudit.sources.options import find_name
 from simaudit.table import Kind
@@ -34,7 +33,7 @@ def segmenting_columns(profile: Profile, names: Collection[str], wanted: Sequenc
     """Those that the user chose, or else the categories with few values."""
     if not wanted:
         columns = [profile.columns[name] for name in profile.columns if name in names]
-        few = [c for c in columns if c.counts and not c.is_masked and 1 < len(c.counts) <= MOST_PLAIN_CATEGORIES]
+        few = [c for c in columns if c.has_few_values and len(c.counts or ()) > 1]
         return [column.name for column in few[:_MOST_FOUND]]
     chosen = []
     for item in wanted:

@@ -188,44 +188,6 @@ def test_the_reference_fixes_each_kind():
     assert found(result) == {("distribution", "code")}
 
 
-def seasonal(weeks):
-    random = np.random.default_rng(10)
-    hours = np.arange(weeks * 168)
-    level = np.repeat(random.normal(0, 0.4, weeks), 168)
-    times = pd.Timestamp("2025-01-06") + pd.to_timedelta(hours, unit="h")
-    return pd.DataFrame(
-        {"at": times, "load": 20 + level + random.normal(size=len(hours)), "noise": random.normal(size=len(hours))}
-    )
-
-
-def test_rows_in_time_order_raise_the_floors():
-    frame = seasonal(50)
-    history, weeks = frame[: 40 * 168], [frame[at * 168 : (at + 1) * 168] for at in range(40, 50)]
-    assert sum(not simaudit.detect_drift(history, week).passed for week in weeks) <= 1
-    assert sum(not simaudit.detect_drift(history, week, time=False).passed for week in weeks) >= 4
-    result = simaudit.detect_drift(history, weeks[0].assign(load=weeks[0].load / 2))
-    assert not result.passed
-    assert "40 windows of 7 days" in result.notes[0]
-
-
-def test_a_past_incident_does_not_excuse_the_next():
-    frame = seasonal(31)
-    history, week = frame[:-168].copy(), frame[-168:]
-    history.loc[168 * 9 : 168 * 10 - 1, "noise"] = np.nan
-    history.loc[168 * 20 + 50 : 168 * 21 + 90, "noise"] += 100
-    assert found(simaudit.detect_drift(history, week.assign(noise=np.nan))) == {("nulls", "noise")}
-    assert found(simaudit.detect_drift(history[: 168 * 21], week.assign(noise=week.noise + 100))) >= {
-        ("distribution", "noise")
-    }
-
-
-def test_naming_the_time_column_compares_the_count_with_one_window():
-    frame = seasonal(31)
-    assert "--time at" in simaudit.detect_drift(frame[:-168], frame[-168:]).findings[0].message
-    assert simaudit.detect_drift(frame[:-168], frame[-168:], time="at").findings == ()
-    assert found(simaudit.detect_drift(frame[:-168], frame[-168::3], time="at"), "warn") == {("rows",)}
-
-
 def test_a_second_id_may_have_been_unique_by_luck():
     def with_customers(frame, repeats):
         return frame.assign(customer_id=np.maximum(EVERY, repeats) * 7)

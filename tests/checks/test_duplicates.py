@@ -93,3 +93,26 @@ def test_groups_file():
     simaudit.find_duplicates(SAMPLES / "orders_messy.csv", output="groups.csv")
     groups = pd.read_csv("groups.csv")
     assert groups.groupby("group").row.agg(list).tolist() == [[21, 1001], [22, 1002], [501, 1003]]
+
+
+@pytest.mark.parametrize("names", [["account", "zip", "phone"], ["a", "b", "c"]])
+def test_rows_whose_codes_differ_are_not_near(names):
+    random = np.random.default_rng(3)
+    codes = [
+        random.integers(10**7, 10**8, 500),
+        random.integers(10_000, 99_999, 500),
+        random.integers(2 * 10**9, 9 * 10**9, 500),
+    ]
+    frame = pd.DataFrame(dict(zip(names, codes, strict=True))).assign(x=random.random(500), y=random.random(500))
+    frame.loc[400] = frame.loc[7] + [1, 1, 1, 0, 0]
+    assert simaudit.find_duplicates(frame).groups == ()
+
+
+def test_a_record_entered_twice_keeps_its_customer():
+    random = np.random.default_rng(4)
+    frame = pd.DataFrame(random.random((500, 4))).assign(
+        order_id=np.arange(500), customer_id=random.integers(0, 9999, 500)
+    )
+    frame.iloc[[400, 401], :4] = frame.iloc[[7, 8], :4].to_numpy()
+    frame.loc[400, "customer_id"] = frame.customer_id[7]
+    assert [group.rows for group in simaudit.find_duplicates(frame).groups] == [(8, 401)]

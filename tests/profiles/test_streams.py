@@ -83,3 +83,9 @@ def test_a_job_that_cannot_fit_says_so_first():
     with pytest.raises(simaudit.SimauditError, match=r"the disk has .* free.*--top"):
         simaudit.matrix(np.zeros((4_000_000, 1)), output="huge.npy")
     assert not list(Path().iterdir())
+
+
+def test_data_from_the_same_seed_is_sampled_fairly(monkeypatch):
+    monkeypatch.setattr("simaudit.profiles.building.MOST_SAMPLED_ROWS", 2_000)
+    before, after = (np.random.default_rng(seed).random((10_000, 1)) for seed in (0, 1))
+    assert simaudit.detect_drift(before, after).findings == ()

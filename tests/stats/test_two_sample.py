@@ -32,7 +32,22 @@ def test_the_tests_agree_with_scipy(seed):
 
     mixes = random.multinomial(2000, [0.4, 0.3, 0.2, 0.1]), random.multinomial(900, [0.36, 0.3, 0.2, 0.14])
     wanted = stats.chi2_contingency(mixes).pvalue
-    assert wanted * 0.9 <= statistics.chi_square(*mixes) <= max(wanted * 3, 1e-4)
+    assert statistics.chi_square(*mixes) == pytest.approx(wanted, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 3, 10, 101, 2000])
+@pytest.mark.parametrize("chance", [0.9, 0.05, 5e-11, 1e-80])
+def test_the_far_tail_of_chi_square_is_exact(freedom, chance):
+    assert statistics.chi_square_tail(stats.chi2.isf(chance, freedom), freedom) == pytest.approx(
+        chance, rel=1e-7, abs=0
+    )
+
+
+@pytest.mark.parametrize("hits", [(0, 9), (30, 45), (300, 90), (5, 700)])
+def test_fishers_test_doubles_the_smaller_tail(hits):
+    table = [[hits[0], 1000 - hits[0]], [hits[1], 800 - hits[1]]]
+    smaller = min(stats.fisher_exact(table, alternative=side).pvalue for side in ("less", "greater"))
+    assert statistics.fisher(hits[0], 1000, hits[1], 800) == pytest.approx(2 * smaller, rel=1e-6, abs=0)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -12,8 +12,8 @@ from simaudit.checks.gates.collapse import Collapse
 from simaudit.checks.gates.numbers import turned_constant
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import Counts, share_change
-from simaudit.profiles.privacy import FEWEST_SHARING, MOST_PLAIN_CATEGORIES, digest, is_digest
-from simaudit.profiles.profile import ColumnProfile
+from simaudit.profiles.privacy import FEWEST_SHARING, digest, is_digest
+from simaudit.profiles.profile import MOST_PLAIN_CATEGORIES, ColumnProfile
 from simaudit.stats.randomness import random_stream
 from simaudit.stats.two_sample import chernoff, chi_square, fisher_rise
 from simaudit.wording import counted, listing, percent, quoted
@@ -151,7 +151,7 @@ class NewCategories(_Categories):
             self.column.name, [digests[label] for label, count in self.counts.items() if count >= FEWEST_SHARING]
         )
         if known or not shared:  # at first all are new, which says nothing of how often new ones come
-            may_name = shared and len(self.counts) <= MOST_PLAIN_CATEGORIES
+            may_name = shared and self.column.has_few_values
             yield Reading(
                 Series("range", "Share of new categories", self.key, Scale.SHARE),
                 sum(new.values()) / rows,

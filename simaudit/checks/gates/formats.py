@@ -15,8 +15,8 @@ from simaudit.checks.gates.size import VOLUME
 from simaudit.judging.bands import FEWEST_BATCHES
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import Share
-from simaudit.profiles.decimals import DECIMAL_FORMS, count_round
-from simaudit.profiles.privacy import MOST_PLAIN_CATEGORIES, storable_forms
+from simaudit.profiles.decimals import DECIMAL_FORMS
+from simaudit.profiles.privacy import storable_forms
 from simaudit.profiles.profile import ColumnProfile, Profile
 from simaudit.results import FAIL, WARN
 from simaudit.stats.two_sample import fisher
@@ -50,7 +50,7 @@ class Forms(Measurement):
 
     def __post_init__(self) -> None:
         self.key, self.cells = (self.column.name, self.aspect), self.counts.total()
-        self.has_few_values = self.column.is_category and len(self.column.counts or ()) <= MOST_PLAIN_CATEGORIES
+        self.has_few_values = self.column.has_few_values
 
     def _usual_floor(self, form: str, has_risen: bool) -> float | None:
         """Forms also come and go with the values, so some must do so on a larger scale."""
@@ -164,32 +164,6 @@ def _any_order(layout: str) -> str:
     return layout if layout.startswith("as YYYY") or "Mon" in layout else layout.replace("DD", "NN").replace("MM", "NN")
 
 
-@dataclass
-class Roundness(Measurement):
-    """Prices that end in 0 or 5 no longer do once they have been converted."""
-
-    name: str
-    ordered: np.ndarray
-
-    def readings(self, past: Memory, scope: Scope) -> Iterator[Reading]:
-        hits, rows = count_round(self.ordered)
-        if rows:
-            series = Series("format", "Share of fractions that are a multiple of 0.05", (self.name,), Scale.SHARE)
-            known = past.values(series)
-            is_judged = len(known) > 0 and 0.4 < np.median(known) < 1  # 0.2 by chance; 1 is a matter of decimals
-            floor = scope.floor("format", (self.name,), 0.2)
-            yield Reading(
-                series,
-                hits / rows,
-                floor,
-                rows,
-                direction=-1,
-                is_judged=is_judged,
-                test=Aspect.DECIMALS,
-                advice=_ADVICE[Aspect.UNIT],
-            )
-
-
 def _decimal_steps(column: ColumnProfile, counts: Counter[str]) -> Iterator[Forms]:
     """Whether values have more than none, one or two decimals. Each is a pair of forms of its own."""
     for at, form in enumerate(("with decimals", "with two decimals or more", DECIMAL_FORMS[-1]), 1):
@@ -211,8 +185,6 @@ def measure(profile: Profile, scope: Scope) -> Iterator[Measurement]:
                 yield from _decimal_steps(column, counts)
             elif name not in scope.moving or aspect is not Aspect.ZEROS:
                 yield Forms(column, aspect, counts)
-        if column.kind is Kind.NUMBER and set(column.forms.get(Aspect.DECIMALS, ())) - {DECIMAL_FORMS[0]}:
-            yield Roundness(name, profile.ordered(name))
         if column.kind in (Kind.NUMBER, Kind.TIME):
             cells, advice = column.present + column.unreadable, "Check the export's format."
             yield Share("format", "Unreadable cells", name, column.unreadable, cells, advice, only_rises=True)

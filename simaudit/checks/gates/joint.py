@@ -108,10 +108,12 @@ class WholeRows(Measurement):
             return
         (rows,) = draw_rows((profile.sample.rows,), len(ranges), _ROWS_OF_A_BATCH, scope.seed)
         values = np.stack([profile.values(name)[rows] for name in ranges])
-        middles = np.array([[profile.ordered(name)[len(profile.ordered(name)) // 2]] for name in ranges])
+        for name, cells in zip(ranges, values, strict=True):
+            # Gaps filled with one value would make the rows look alike.
+            cells[np.isnan(cells)] = random_stream(scope.seed).choice(profile.ordered(name), np.isnan(cells).sum())
         low, high = np.array(list(ranges.values())).T[:, :, None]
         # The first batch's range takes the middle third of the scale, which leaves room for the seasons.
-        scaled = np.clip(((np.where(np.isnan(values), middles, values) - low) / (high - low) + 1) / 3, 0, 1)
+        scaled = np.clip(((values - low) / (high - low) + 1) / 3, 0, 1)
         for metric in _METRICS:
             of_rows = (similarities(metric, scaled).sum(axis=1) - 1) / (len(rows) - 1)
             doubt = 3 * 2 * float(of_rows.std()) / np.sqrt(len(rows))  # three standard errors of a mean over pairs

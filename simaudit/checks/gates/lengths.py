@@ -10,7 +10,6 @@ import numpy as np
 
 from simaudit.cells.spelling import Aspect
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
-from simaudit.profiles.privacy import MOST_PLAIN_CATEGORIES
 from simaudit.profiles.profile import ColumnProfile
 from simaudit.stats.two_sample import fisher_rise
 from simaudit.table import COUNTER, Kind
@@ -29,7 +28,7 @@ class Lengths(Measurement):
         self.lengths, self.sizes = np.array(sorted((int(length), count) for length, count in self.counts.items())).T
         self.shortest, self.longest = int(self.lengths[0]), int(self.lengths[-1])
         self.is_id = self.column.kind is Kind.ID
-        self.has_few_values = self.column.is_category and len(self.column.counts or ()) <= MOST_PLAIN_CATEGORIES
+        self.has_few_values = self.column.has_few_values
         # A new category or two bring their own lengths.
         self.usual_floor = 0.5 if self.has_few_values else None if self.is_id else 0.05
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from simaudit.cells.times import spelled_time
 from simaudit.checks.gates.collapse import ADVICE
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import Counts, share_change
-from simaudit.profiles.privacy import FEWEST_SHARING, blurred
+from simaudit.profiles.privacy import FEWEST_SHARING, blurred, digest
 from simaudit.profiles.profile import ColumnProfile
 from simaudit.profiles.repeats import commonest_share
 from simaudit.stats.ranks import quantiles
@@ -23,6 +24,7 @@ _RANK_TEST_SHARE = 0.7  # most real changes are shifts, which the rank test sees
 _FOLLOWED = {"Median": 0.5, "10th percentile": 0.1, "90th percentile": 0.9}
 _STANDARD_ERRORS = 3  # of a sampled quantile; the judge adds the swing of the past batches
 _SURELY_CONSTANT = 28  # batches
+_LIST_SIZES = 20, 1_000
 _OTHER_UNIT = 8  # feet for inches is 12, and cents for euros 100
 
 
@@ -139,6 +141,7 @@ class Numbers(Measurement):
         elif len(ordered) >= FEWEST_SHARING or column.kind is Kind.NUMBER:
             yield from self._quantiles(ordered, _FOLLOWED, floor)
             yield self._inner_ties(scope)
+            yield from self._unlisted(past, scope) if column.kind is Kind.NUMBER else ()
         yield Reading(
             series,
             share,
@@ -162,6 +165,26 @@ class Numbers(Measurement):
             scope.floor("distribution", self.key, 0.1),
         )
         return Reading(series, share, floor, len(ordered), direction=1, test="share", advice=ADVICE)
+
+    def _unlisted(self, past: Memory, scope: Scope) -> Iterator[Reading]:
+        """Prices come from a list. Once converted, they lie in the same range but are no longer on it."""
+        values, counts = np.unique(self.ordered.astype(np.float32), return_counts=True)
+        if (
+            counts[counts >= FEWEST_SHARING].sum() < 0.6 * len(self.ordered)
+            or not _LIST_SIZES[0] <= len(values) <= _LIST_SIZES[1]
+        ):
+            return
+        digests, known = [digest(f"{value:.6g}") for value in values.tolist()], past.categories(self.column.name)
+        past.offer_categories(self.column.name, list(compress(digests, counts >= FEWEST_SHARING)))
+        if known:
+            series = Series(self.check, "Share of values that never were common", self.key, Scale.SHARE)
+            share = counts[[found not in known for found in digests]].sum() / len(self.ordered)
+            # A temperature is rounded to a list too, but moves along it with the seasons.
+            is_listed = past.values(series)[-_SURELY_CONSTANT:].max(initial=0) < 0.25
+            floor, advice = scope.floor("distribution", self.key, 0.5), "Check for a change of unit or currency."
+            yield Reading(
+                series, share, floor, len(self.ordered), direction=1, is_judged=is_listed, test="share", advice=advice
+            )
 
     def _quantiles(self, ordered: np.ndarray, shares: dict[str, float], floor: float) -> Iterator[Reading]:
         scale = Scale.MOMENT if self.column.kind is Kind.TIME else Scale.AMOUNT

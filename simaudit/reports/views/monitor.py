@@ -10,7 +10,7 @@ from simaudit.reports.views.parts import and_more, findings_blocks, gate_blocks
 from simaudit.wording import counted, shortened
 
 _MOST_EPISODES = 20
-_FINDINGS_OF_AN_EPISODE = 3
+_FINDINGS_OF_AN_EPISODE = 2
 
 
 def _tone(batch: r.Verdict) -> str:
@@ -45,9 +45,10 @@ def monitor_view(result: r.MonitorResult) -> Iterator[Block]:
             result, subject + (", while learning" if result.is_learning else ", accepted" if last.accepted else "")
         )
     earlier = [batch for batch in result.episodes if batch != last or last.accepted]
-    yield from _episodes("Earlier failures" if result.findings else "What failed", earlier)
     if len(result.timeline) > 1:
         yield Strip([(batch.title, _tone(batch)) for batch in result.timeline])
+    if not result.findings:
+        yield from _episodes("What failed", earlier)
     if result.traces:
         yield Traces("Over time", result.traces)
     unaccepted = next((batch for batch in result.episodes if not batch.accepted), None)
@@ -56,6 +57,8 @@ def monitor_view(result: r.MonitorResult) -> Iterator[Block]:
         yield Command(
             "If the change was intended:", shlex.join(["simaudit", "accept", "--history", str(result.history), *which])
         )
+    if result.findings:
+        yield from _episodes("Earlier failures", earlier)
 
 
 def accept_view(result: r.AcceptResult) -> Iterator[Block]:
