@@ -100,7 +100,7 @@ class Past:
             self._move_level(at, number)
         self.is_learned = ~np.isnan(self.learned)
         self.is_recent = (~np.isnan(self.raw)).any(axis=0)
-        self._has_occurred = (self.learned > 0).any(axis=0).tolist()
+        self._has_occurred = np.count_nonzero(self.learned > 0, axis=0).tolist()
         self._unknown, self._values = shape[1] - 1, dict[Series, np.ndarray]()
         self.times = np.array([batch.time for batch in self.batches])
 

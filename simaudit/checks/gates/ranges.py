@@ -136,7 +136,7 @@ class Reach(Measurement):
         if self.is_moving:
             return
         far, wild = _bounds(lows, highs) if is_known else [(-np.inf, np.inf)] * 2
-        outside = np.searchsorted(ordered, far[0]) + len(ordered) - np.searchsorted(ordered, far[1], "right")
+        outside = int(np.searchsorted(ordered, far[0]) + len(ordered) - np.searchsorted(ordered, far[1], "right"))
         yield Reading(
             Series("range", "Share of values far outside the past range", self.key, Scale.SHARE),
             outside / len(ordered),

@@ -23,7 +23,7 @@ def recommend(values: np.ndarray, has_text: bool) -> dict[str, str]:
         }
     advice = {
         "cot2": "dense numbers: sees magnitude, through the mean difference"
-        + ("; add --text for the text columns" if has_text else ""),
+        + ("; dataset-sim --text brings in the text columns" if has_text else ""),
         "cot1": "when one large difference should make two rows unlike",
         "euclidean": "a true distance, for clustering or where magnitude matters",
     }
