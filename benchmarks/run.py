@@ -3,7 +3,19 @@
 import sys
 from importlib import import_module
 
-NAMES = ["kernel", "startup", "loading", "measures", "drift", "duplicates", "outliers", "rules", "large", "cluster", "commands"]
+NAMES = [
+    "kernel",
+    "startup",
+    "loading",
+    "measures",
+    "drift",
+    "duplicates",
+    "outliers",
+    "rules",
+    "large",
+    "cluster",
+    "commands",
+]
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or NAMES:

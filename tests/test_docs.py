@@ -53,9 +53,19 @@ def test_the_python_examples_run():
     assert not names["gate"].passed
 
 
-@pytest.mark.parametrize(("today", "code"), [("clean", 0), ("drifted", 1)])
-@pytest.mark.parametrize("line", re.findall(r"simaudit \w+ data/.*", page("docs/automation.md")))
-def test_the_recipes_gate(line, today, code):
+def test_the_rules_page_shows_real_settings_and_output(cli):
+    assert blocks("docs/rules.md", "toml") == [page("sample_data/orders_rules.toml")]
+    for block in blocks("docs/rules.md", "console"):
+        command, shown = block.split("\n", 1)
+        assert words(cli(*shlex.split(command)[2:]).out) == words(shown)
+    assert blocks("docs/rules.md", "csv") == [Path("bad.csv").read_text()]
+    exec(*blocks("docs/rules.md", "python"))
+
+
+RECIPES = re.findall(r"simaudit \w+ data/.*", page("docs/automation.md"))
+
+
+def run_recipe(line, today):
     Path("data").mkdir()
     shutil.copy(SAMPLES / "orders_reference.csv", "data/reference.csv")
     shutil.copy(SAMPLES / f"orders_{today}.csv", "data/today.csv")
@@ -63,7 +73,22 @@ def test_the_recipes_gate(line, today, code):
         "PATH": str(Path(sys.executable).parent) + os.pathsep + os.defpath,
         "GITHUB_STEP_SUMMARY": "summary.md",
     }
-    done = subprocess.run(line, shell=True, env=environment, capture_output=True)
+    return subprocess.run(line, shell=True, env=environment | {"PYTHONPATH": str(ROOT)}, capture_output=True)
+
+
+@pytest.mark.parametrize("recipe", blocks("docs/automation.md", "yaml"), ids=["GitHub", "GitLab"])
+def test_the_ci_recipes_fail_on_a_broken_rule_with_no_drift(recipe):
+    Path("simaudit.toml").write_text('[[rules]]\ncolumn = "items"\nmax = 7')
+    (line,) = (line for line in RECIPES if line in recipe)
+    assert run_recipe(line, "clean").returncode == 1
+    assert '"items","8","rule"' in Path("issues.csv").read_text()
+
+
+@pytest.mark.parametrize(("today", "code"), [("clean", 0), ("drifted", 1)])
+@pytest.mark.parametrize("line", RECIPES)
+def test_the_recipes_gate(line, today, code):
+    Path("simaudit.toml").write_text('[[rules]]\ncolumn = "price"\nmin = 0')  # which both weeks keep
+    done = run_recipe(line, today)
     assert (done.returncode, done.stderr) == (code, b"")
     assert all(Path(name).stat().st_size for name in re.findall(r"--report (\S+)", line))
 

@@ -85,7 +85,7 @@ class Invocation:
         with suppress(BrokenPipeError):
             sys.stdout.write(self._printed(result, raised))
             sys.stdout.flush()
-        if not FORMATS[self.format].shows_warnings or (is_toml(result, self.format) and not self.quiet):
+        if not FORMATS[self.format].shows_warnings or is_toml(result, self.format):
             with suppress(BrokenPipeError):
                 sys.stderr.writelines(f"simaudit: warning: {printable(warning)}\n" for warning in result.warnings)
         if not (passed or self.exit_zero):
@@ -93,9 +93,11 @@ class Invocation:
         return PASSED
 
     def _printed(self, result: "Result", raised: list[str]) -> str:
+        if is_toml(result, self.format):  # whole and unwrapped, even with --quiet or on a terminal
+            return FORMATS[self.format].render(result, self.verbose)
         if self.quiet and (self.format == "table" or not raised):
             return "".join(printable(line) + "\n" for line in raised)
-        if self.format == "table" and sys.stdout.isatty() and not is_toml(result, self.format):
+        if self.format == "table" and sys.stdout.isatty():
             from rich.console import Console
 
             from simaudit.reports import terminal, views

@@ -52,7 +52,10 @@ class ColumnReader:
 
     def read(self, raw: Cells) -> Column:
         cells = _raw_cells(raw, self.hints, self.is_typed, self.decision)
-        self._seen = cells.evidence() if self._seen is None else self._seen + cells.evidence()
+        seen = cells.evidence()
+        if self.hints.declared in (Kind.NUMBER, Kind.TIME):  # the count of distinct cells only helps to find a kind
+            seen.fingerprints = Evidence().fingerprints
+        self._seen = seen if self._seen is None else self._seen + seen
         self.decision = self.decision or decide(self._seen, self.hints)
         if self.decision.meaning.kind is Kind.OTHER and not isinstance(cells, RawOther):
             column = Column.blank(self.hints.name, len(raw), self.decision.meaning)

@@ -138,6 +138,11 @@ def test_ids_are_compared_by_identity_whatever_their_type(ids):
     assert broken(lines("17850.0", "007", "7", "1000000000000000", "7.5", ""), rule) == [2, 5]
 
 
+def test_long_ids_keep_every_digit():
+    rule = {"column": "a", "references": {"table": pd.DataFrame({"a": [2**62 + 1, 5]})}}
+    assert broken(lines(2**62 + 1, 2**62, 5), rule) == [2]
+
+
 def test_typed_columns_take_every_rule():
     frame = pd.DataFrame(
         {

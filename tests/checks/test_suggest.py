@@ -97,7 +97,7 @@ def test_the_output_can_be_appended_whatever_the_table_holds(before, cli):
 
 
 def test_warnings_stay_out_of_the_toml(cli):
-    run = cli("suggest", written("a,b\n1,2\n"))
+    run = cli("suggest", written("a,b\n1,2\n"), "--quiet")
     assert tomllib.loads(run.out) == {"rules": [{"rows": {"min": 1}}]} and "too few rows" in run.err
 
 

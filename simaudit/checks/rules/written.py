@@ -39,14 +39,20 @@ def _spelled(typed: Cells) -> Cells:
     return text
 
 
+def _are_short(integers: Cells) -> bool:
+    """Whether they have the fingerprints of their text. From 19 digits, text is hashed as words are."""
+    return all(abs(end.as_py() or 0) < 10**18 for end in (pc.min(integers), pc.max(integers)))
+
+
 class WrittenCells:
     def __init__(self, raw: Cells, style: NumberStyle, na: tuple[str, ...]) -> None:
         raw = pa.array(raw) if isinstance(raw, np.ndarray) else raw
         if pa.types.is_dictionary(raw.type):
             raw = raw.cast(raw.type.value_type)
         if not pa.types.is_primitive(raw.type) and raw.type != pa.string():
-            with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):  # older writers store text as plain bytes
-                raw = raw.cast(pa.large_string())
+            if pa.types.is_binary(raw.type) or pa.types.is_large_binary(raw.type):
+                with suppress(pa.ArrowInvalid):  # older writers store text as plain bytes
+                    raw = raw.cast(pa.large_string())
             raw = as_text(raw)
         self.raw, self.style, self._na = as_text(raw) if pa.types.is_null(raw.type) else raw, style, na
 
@@ -76,7 +82,7 @@ class WrittenCells:
 
     @cached_property
     def fingerprints(self) -> np.ndarray:
-        if pa.types.is_integer(self.raw.type):
+        if pa.types.is_integer(self.raw.type) and _are_short(self.raw):
             return fingerprints(self.raw)
         return self.per_row(fingerprints(self.identities), 0)
 
