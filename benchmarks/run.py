@@ -9,6 +9,7 @@ NAMES = [
     "loading",
     "measures",
     "drift",
+    "monitor",
     "duplicates",
     "outliers",
     "rules",

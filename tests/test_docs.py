@@ -35,7 +35,9 @@ def with_samples(in_empty_folder):
     Path("sample_data").symlink_to(SAMPLES)
 
 
-@pytest.mark.parametrize("block", blocks("README.md", "console"), ids=lambda block: block.split()[2])
+@pytest.mark.parametrize(
+    "block", blocks("README.md", "console") + blocks("docs/monitor.md", "console"), ids=lambda block: block.split()[2]
+)
 def test_the_readme_shows_real_output(block, cli):
     command, shown = block.split("\n", 1)
     assert words(cli(*shlex.split(command)[2:]).out).startswith(words(shown))
