@@ -14,7 +14,7 @@ test: .venv/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -rfEs -n auto --maxprocesses 4
 
 # The same tests, on the oldest version of each dependency that pyproject.toml allows.
 # The command reference is left out, because it follows the layout of the newest Typer's help.
@@ -31,7 +31,7 @@ docs: .venv/.core
 	$(BIN)/python docs/make_reference.py
 
 clean:
-	rm -rf .venv .venv-lowest .venv-bench .venv-alibi .venv-popmon dist benchmarks/out
+	rm -rf .venv .venv-lowest .venv-bench .venv-alibi .venv-popmon .servers .servers-cache dist benchmarks/out
 
 .venv/.core: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -50,7 +50,7 @@ clean:
 
 .venv-bench/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/pip install -q ".[bench,dask]"
+	.venv-bench/bin/pip install -q ".[bench,dask,delta,postgres]"
 	touch $@
 
 # alibi-detect pins older versions of NumPy and pandas than simaudit needs.

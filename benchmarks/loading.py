@@ -1,5 +1,6 @@
 """Loading a clean file into typed columns, against pandas' fastest reader."""
 
+import csv
 from functools import partial
 
 import numpy as np
@@ -12,13 +13,13 @@ from simaudit.sources.options import ReadOptions
 READERS = {".csv": [pd.read_csv, partial(pd.read_csv, engine="pyarrow")], ".parquet": [pd.read_parquet]}
 
 
-def _mixed():
-    """Seventeen numbers, an id, a time and a category, with no quotes."""
-    rows, path = 1_000_000, OUT / "mixed.csv"
+def _mixed(quoting=csv.QUOTE_MINIMAL):
+    """Seventeen numbers, an id, a time and a category."""
+    rows, path = 1_000_000, OUT / f"mixed-{quoting}.csv"
     if not path.exists():
         times, regions = pd.date_range("2020", periods=rows, freq="min"), np.tile(["north", "south"], rows // 2)
         table = normal_table(rows, 17, decimals=6).assign(order_id=np.arange(rows), placed=times, region=regions)
-        table.to_csv(path, index=False)
+        table.to_csv(path, index=False, quoting=quoting)
     return path
 
 
@@ -27,7 +28,9 @@ def main():
     files = [
         (shape(*size), normal_file(*size, suffix)) for size in ((1_000_000, 20), (10_000, 2_000)) for suffix in READERS
     ]
-    for name, path in [*files, ("1,000,000 × 20, with id, time and text", _mixed())]:
+    files.append(("1,000,000 × 20, with id, time and text", _mixed()))
+    files.append(("The same, with the text in quotes", _mixed(csv.QUOTE_NONNUMERIC)))
+    for name, path in files:
         # Taking turns gives both the same state of the machine.
         calls = [partial(load, path, ReadOptions()), *(partial(reader, path) for reader in READERS[path.suffix])]
         ours, *others = np.min([[best(call, 2) for call in calls] for _ in range(4)], axis=0)

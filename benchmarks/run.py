@@ -7,6 +7,7 @@ NAMES = [
     "kernel",
     "startup",
     "loading",
+    "sources",
     "measures",
     "drift",
     "monitor",

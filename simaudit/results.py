@@ -56,6 +56,17 @@ def python_only(default: Any) -> Any:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """Where a row of a table in many files came from."""
+
+    file: str
+    row: int  # among that file's rows of data, from 1
+
+    def __str__(self) -> str:
+        return f"row {self.row} of {self.file}"
+
+
+@dataclass(frozen=True)
 class Input:
     name: str
     rows: int
@@ -422,6 +433,8 @@ class DuplicateGroup:
     labels: tuple[str | None, ...] | None = None
     differences: Mapping[str, tuple[Cell, ...]] | None = None  # for the first groups: each row's cells that differ
     source_row: int | None = None  # with two tables: the row of the first that `rows` of the second match
+    origins: tuple[Origin, ...] | None = None  # of each of `rows`, if their table lies in many files
+    source_origin: Origin | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -452,6 +465,7 @@ class Outlier:
     columns: tuple[str, ...]
     values: tuple[OddValue, ...]
     label: str | None = None
+    origin: Origin | None = None  # if the table lies in many files
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """The data model: a table of columns, each with its values, its spelling and its unreadable cells."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -14,6 +15,7 @@ from simaudit.cells.arrays import Cells, as_text, encoded, flags, stack_arrays
 from simaudit.cells.numbers import EXACT_INTEGERS
 from simaudit.cells.spelling import Spelling
 from simaudit.remarks import Remarks
+from simaudit.results import Origin
 from simaudit.wording import amount, listing
 
 
@@ -74,6 +76,25 @@ _ROWS_REMEMBERED = 5
 
 
 @dataclass
+class RowOrigins:
+    """Which file each row came from. It is empty unless the table lies in many. Rows are numbered from 1."""
+
+    files: list[str] = field(default_factory=list)
+    rows_before: list[int] = field(default_factory=list)
+
+    def add(self, file: str, rows_before: int) -> None:
+        self.files.append(file)
+        self.rows_before.append(rows_before)
+
+    def of(self, row: int) -> Origin | None:
+        at = bisect_left(self.rows_before, row) - 1
+        return Origin(self.files[at], int(row) - self.rows_before[at]) if self.files else None
+
+    def spelled(self, row: int) -> str:
+        return f"{row} [{origin}]" if (origin := self.of(row)) else str(row)
+
+
+@dataclass
 class Tally:
     """Counts the rows that share a fault, and remembers the first few."""
 
@@ -86,8 +107,9 @@ class Tally:
         self.rows += [int(row) for row in rows[: _ROWS_REMEMBERED - len(self.rows)]]
         self.example = self.example or example
 
-    def where(self) -> str:
-        return f"{'row' if self.count == 1 else 'rows'} {listing(self.rows, total=self.count)}"
+    def where(self, origins: RowOrigins | None = None) -> str:
+        rows = map((origins or RowOrigins()).spelled, self.rows)
+        return f"{'row' if self.count == 1 else 'rows'} {listing(rows, total=self.count)}"
 
 
 class Extent(NamedTuple):
@@ -218,6 +240,7 @@ class Table:
     reading: Mapping[str, str] = field(default_factory=dict)  # what was settled about the file's format
     remarks: Remarks = field(default_factory=Remarks)
     location: str = ""  # the absolute path, for a file
+    origins: RowOrigins = field(default_factory=RowOrigins)  # by the numbers that rows have in the whole table
 
     def of_kind(self, *kinds: Kind) -> list[Column]:
         return [column for column in self.columns if column.kind in kinds]
@@ -244,7 +267,7 @@ class Table:
 
     def take(self, rows: np.ndarray) -> "Table":
         columns, key = ([column.take(rows) for column in part] for part in (self.columns, self.key))
-        return replace(self, rows=len(rows), columns=columns, key=key)
+        return replace(self, rows=len(rows), columns=columns, key=key, origins=RowOrigins())
 
 
 def stack_tables(tables: Sequence[Table]) -> Table:

@@ -1,10 +1,12 @@
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+import servers
 
 from simaudit.cli.main import exit_code
 
@@ -63,3 +65,27 @@ def written(content, name="table.csv"):
     path = Path(name)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not servers.postgres_programs():
+        pytest.skip("PostgreSQL is not installed; .ci/run shows how to get it")
+    with servers.postgres_server() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def running_s3():
+    if not shutil.which("minio"):
+        pytest.skip("the S3 server minio is not installed; .ci/run shows how to get it")
+    with servers.s3_server() as server:
+        yield server
+
+
+@pytest.fixture
+def s3(running_s3, monkeypatch):
+    for name, value in servers.s3_environment(running_s3.port).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.delenv("AWS_SESSION_TOKEN", raising=False)
+    return running_s3

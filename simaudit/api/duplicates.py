@@ -96,4 +96,7 @@ def _write_groups(path: Path, found: Duplicates) -> None:
         "similarity": found.similarity[rows],
         "exact": found.first_copy[rows] == leaders,
     }
+    if table.origins.files:
+        origins = [origin for row in own.tolist() if (origin := table.origins.of(row + 1))]
+        columns |= {"file": [origin.file for origin in origins], "file_row": [origin.row for origin in origins]}
     write_table(path, [pa.table(columns)])

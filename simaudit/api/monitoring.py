@@ -8,6 +8,7 @@ from typing import Literal, Unpack
 
 import numpy as np
 
+from simaudit.addresses import local_paths
 from simaudit.api.gating import input_of_profile, kinds_of, profile_of, time_hint, with_time_column
 from simaudit.api.job import CommonOptions, Job, start_job
 from simaudit.cells.times import spelled_time
@@ -36,6 +37,7 @@ from simaudit.remarks import Remarks, note, warning
 from simaudit.results import FAIL, AcceptResult, MonitorResult
 from simaudit.runtime import tracked
 from simaudit.settings import Settings
+from simaudit.sources.many.batches import batches_in
 from simaudit.sources.opening import Data, open_source
 from simaudit.sources.source import Source
 from simaudit.wording import counted, listing
@@ -66,13 +68,16 @@ def monitor(
     tables: list[Data] = list(data) if isinstance(data, list | tuple) else [] if data is None else [data]
     with start_job(keywords, seed) as job:
         job = job.as_gate(floor, alpha=alpha, time=time, by=by)
-        _check_usage(len(tables), history, every, at)
-        rulebook = Rulebook(job.settings if tables else Settings())
         writes, path = record and bool(tables), None if history is None else Path(history).expanduser()
         if history is not None and writes:
             check_destination(history, None, tables)
+        tables, of_listing = (tables, Remarks()) if every else _as_batches(tables, job)
+        _check_usage(len(tables), history, every, at)
+        rulebook = Rulebook(job.settings if tables else Settings())
         first = open_source(tables[0], job.options) if tables else None
-        files = [Path(table) for table in tables if isinstance(table, str | os.PathLike)]
+        files = [
+            file for table in tables if isinstance(table, str | os.PathLike) for file in local_paths(os.fspath(table))
+        ]
         if tables and not record and path is not None and not path.exists():
             path = None
         with open_history(path, str(history), writes or path is None, files if writes else None) as store:
@@ -85,7 +90,12 @@ def monitor(
             arrivals = (
                 _windows(first, every, watch, job, rulebook) if every else _files(sources, at, watch, job, rulebook)
             )
-            return replace(_judged(arrivals, watch, job, history), referenced=rulebook.referenced)
+            return replace(_judged(arrivals, watch, job, history, of_listing), referenced=rulebook.referenced)
+
+
+def _as_batches(tables: list[Data], job: Job) -> tuple[list[Data], Remarks]:
+    listed = [batches_in(table, job.options, lambda name: dating.label_and_time(name)[1]) for table in tables]
+    return [batch for batches, _ in listed for batch in batches], sum((remarks for _, remarks in listed), Remarks())
 
 
 def _check_usage(tables: int, history: Destination | None, every: str | None, at: dating.At | None) -> None:
@@ -180,8 +190,10 @@ def _windows(source: Source, every: str, watch: Watch, job: Job, rulebook: Ruleb
         )
 
 
-def _judged(arrivals: Iterator[Arrival], watch: Watch, job: Job, history: Destination | None) -> MonitorResult:
-    outcomes, remarks = list[Outcome](), Remarks()
+def _judged(
+    arrivals: Iterator[Arrival], watch: Watch, job: Job, history: Destination | None, remarks: Remarks
+) -> MonitorResult:
+    outcomes = list[Outcome]()
     for arrival in arrivals:
         outcomes.append(replace(watch.judge(arrival), deviations=()))
         if not outcomes[-1].was_recorded_before or len(outcomes) == 1:

@@ -22,7 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["--help", "-h"]},
 )
 
-_TABLE = "CSV, Parquet or Excel file, Parquet folder, or - for standard input."
+_TABLE = "A file, folder or quoted glob, DATABASE#TABLE, a postgresql:// or s3:// address, or - for standard input."
 Data = Annotated[str, typer.Argument(metavar="DATA", help=_TABLE)]
 MaybeData = Annotated[str | None, typer.Argument(metavar="DATA", help=_TABLE)]
 Other = Annotated[str | None, typer.Argument(metavar="OTHER", help="A second table; columns match by name.")]

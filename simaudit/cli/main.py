@@ -11,6 +11,7 @@ from types import FrameType
 from typing import NoReturn
 
 from simaudit.cli.exit_codes import CHECK_FAILED, COULD_NOT_RUN, INTERRUPTED, PASSED, CheckFailed
+from simaudit.cli.passwords import hiding_passwords
 from simaudit.cli.supervisor import claim_blas_buffer, is_memory_capped, supervised
 from simaudit.errors import SimauditError
 from simaudit.runtime import scratch_files
@@ -59,6 +60,11 @@ def _explained(error: BaseException) -> str:
 
 
 def exit_code(arguments: list[str] | None = None) -> int:
+    with hiding_passwords(sys.argv[1:] if arguments is None else arguments):
+        return _exit_code(arguments)
+
+
+def _exit_code(arguments: list[str] | None) -> int:
     try:
         from simaudit.cli.commands import app
 

@@ -81,6 +81,7 @@ class _Pass:
             [found[name] for name in self.key],
             source.reading,
             location=source.location,
+            origins=source.origins,
         )
 
     def tables(self) -> Iterator[Table]:
@@ -96,14 +97,14 @@ class _Pass:
         for name, reader in self.readers.items():
             reader.refuse_unclear_mark(self.source.name)
             if reader.unreadable.count and warns_of_unreadable:
-                remarks += _unreadable_warning(self.source.name, name, reader.unreadable)
+                remarks += _unreadable_warning(self.source, name, reader.unreadable)
         return remarks
 
 
-def _unreadable_warning(table: str, column: str, tally: Tally) -> Remarks:
+def _unreadable_warning(source: Source, column: str, tally: Tally) -> Remarks:
     return warning(
-        f"{table}: column {column} has {counted(tally.count, 'unreadable cell')}, such as {quoted(tally.example)} "
-        f"({tally.where()}), counted as missing."
+        f"{source.name}: column {column} has {counted(tally.count, 'unreadable cell')}, such as "
+        f"{quoted(tally.example)} ({tally.where(source.origins)}), counted as missing."
     )
 
 

@@ -36,6 +36,14 @@ def _findings(result: r.Gate) -> Records:
     return (*names, "expected", "observed", "segment"), rows
 
 
+def _with_origins(records: Records, origins: Sequence[r.Origin]) -> Records:
+    """A table in one file has none."""
+    if not origins:
+        return records
+    names, rows = records
+    return (*names, "file", "file_row"), ((*row, at.file, at.row) for row, at in zip(rows, origins, strict=True))
+
+
 def _records(result: r.Result) -> Records:
     match result:
         case r.PairwiseResult():
@@ -53,13 +61,16 @@ def _records(result: r.Result) -> Records:
         case r.Gate():
             return _findings(result)
         case r.DuplicatesResult():
-            return ("group", "row", "similarity", "exact", "source_row"), (
+            members = (
                 (number, row, group.similarity, group.exact, group.source_row)
                 for number, group in enumerate(result.groups, 1)
                 for row in group.rows
             )
+            origins = [origin for group in result.groups for origin in group.origins or ()]
+            return _with_origins((("group", "row", "similarity", "exact", "source_row"), members), origins)
         case r.OutliersResult():
-            return _fields(result.outliers, "row", "label", "score", "columns")
+            origins = [outlier.origin for outlier in result.outliers if outlier.origin]
+            return _with_origins(_fields(result.outliers, "row", "label", "score", "columns"), origins)
         case r.SuggestResult():
             return ("rule", "evidence"), ((_evidence(draft.rule), " ".join(draft.evidence)) for draft in result.rules)
         case r.MetricsResult():

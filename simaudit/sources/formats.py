@@ -1,12 +1,12 @@
 """The formats, told apart by their first bytes. A reader is imported only when it is needed, to start quickly."""
 
 import pkgutil
+import re
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn, TypeAlias
+from typing import TypeAlias
 
-from simaudit.errors import SimauditError
 from simaudit.sources.options import ReadOptions
 from simaudit.sources.source import Source
 from simaudit.sources.unpacking import UNPACKING_ERRORS, ZIP, damaged, first_bytes
@@ -14,7 +14,7 @@ from simaudit.sources.unpacking import UNPACKING_ERRORS, ZIP, damaged, first_byt
 Opener: TypeAlias = Callable[[Path, str, ReadOptions], Source]
 
 
-def _is_parquet(path: Path) -> bool:
+def is_parquet(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(5)
         file.seek(max(0, path.stat().st_size - 5))
@@ -34,20 +34,38 @@ def _is_tar(path: Path) -> bool:
     return first_bytes(path, 265)[257:] in (b"ustar\x0000", b"ustar  \0")
 
 
-def _refuse_tar(path: Path, name: str, options: ReadOptions) -> NoReturn:
-    raise SimauditError(f"{name} is a tar archive. Unpack it with tar -xf and name the table.")
+def _is_arrow(path: Path) -> bool:
+    return first_bytes(path).startswith((b"ARROW1\0\0", b"\xff\xff\xff\xff"))  # a file, or a stream
+
+
+def _is_sqlite(path: Path) -> bool:
+    return first_bytes(path, 16) == b"SQLite format 3\0"
+
+
+def _is_duckdb(path: Path) -> bool:
+    start = first_bytes(path, 20)
+    return start[8:12] == b"DUCK" and start[19:] == b"\0"  # its version number ends in zeros, and text has none
+
+
+def _is_json(path: Path) -> bool:
+    # Without byte order marks and NULs, the signs of UTF-16 are those of ASCII.
+    start = first_bytes(path, 4096).lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
+    return bool(re.match(rb'\s*(?:\{\s*(?:"|\}\s*(?:\{|$))|\[\s*(?:[{\[]|\]\s*$))', start))
 
 
 def _lazily(source_class: str) -> Opener:
     return lambda path, name, options: pkgutil.resolve_name(f"simaudit.sources.{source_class}")(path, name, options)
 
 
-# The first that recognises a path opens it. Whatever is left, once unpacked, is text.
+# Parquet aside, which need not be a local file, the first that recognises a path opens it.
+# Whatever is left, once unpacked, is text.
 FORMATS: list[tuple[Callable[[Path], bool], Opener]] = [
-    (Path.is_dir, _lazily("parquet.source:ParquetSource")),
-    (_is_parquet, _lazily("parquet.source:ParquetSource")),
     (_is_workbook, _lazily("workbook:SheetSource")),
-    (_is_tar, _refuse_tar),
+    (_is_tar, _lazily("files:open_tar")),
+    (_is_arrow, _lazily("ipc:IpcSource")),
+    (_is_sqlite, _lazily("databases.sqlite:SqliteSource")),
+    (_is_duckdb, _lazily("databases.duckdb:DuckDbSource")),
+    (_is_json, _lazily("json.source:JsonSource")),
 ]
 open_text = _lazily("csv.source:DelimitedSource")
 

@@ -34,6 +34,7 @@ class ReadOptions:
     skip_rows: int | None = None
     skip_footer: int | None = None
     sheet: str | int | None = None
+    table: str | None = None  # what follows the # in the name of a database
     na: tuple[str, ...] = ()
     columns: Sequence[str] = ()
     exclude: Sequence[str] = ()

@@ -13,11 +13,15 @@ import pyarrow as pa
 from simaudit.cells.numbers import NumberStyle
 from simaudit.remarks import Remarks, note
 from simaudit.sources.limits import check_width
+from simaudit.table import RowOrigins
 from simaudit.wording import listing
 
 Cells: TypeAlias = np.ndarray | pa.Array | pa.ChunkedArray
 
 CELLS_PER_BATCH = 1_000_000
+BATCH_BYTES = 2**25
+# What a source may keep in memory from opening until it is read. Two such still fit beside a stream's own buffers.
+MOST_HELD_BYTES = 200 * 2**20
 NOT_READ = pa.nulls(0)
 
 
@@ -39,6 +43,7 @@ class Batch:
 
 class Source(ABC):
     is_baseline = False
+    is_database = False
     is_typed = True  # its numbers, times and booleans have no spelling
 
     def __init__(self, name: str) -> None:
@@ -50,6 +55,7 @@ class Source(ABC):
         self.style = NumberStyle()
         self.remarks = Remarks()
         self.reading: dict[str, str] = {}
+        self.origins = RowOrigins()  # of a table in many files, as far as it has been read
         self.temporary_files: list[object] = []  # deleted along with the source
 
     @property
@@ -67,6 +73,9 @@ class Source(ABC):
     def batches(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Iterator[Batch]:
         """All the rows, a bounded number at a time where the format allows."""
         yield self.read(as_written, skipped)
+
+    def let_go(self) -> None:  # noqa: B027
+        """Free what was kept from opening to make the first reading quick."""
 
     def positions_without(self, skipped: Collection[str]) -> list[int]:
         """Never none, as it takes a column to count the rows."""

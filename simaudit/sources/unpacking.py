@@ -31,13 +31,13 @@ _BLOCK_BYTES = 2**22
 class TemporaryCopy:
     """Deleted along with this object. It is closed once written, or Windows would not open it again by name."""
 
-    def __init__(self, stream: Stream, check_size: Callable[[int], None] | None = None) -> None:
+    def __init__(self, stream: Stream | None = None, check_size: Callable[[int], None] | None = None) -> None:
         descriptor, name = tempfile.mkstemp(prefix="simaudit-")
         self.path = Path(name)
         scratch_files.add(self.path)
         weakref.finalize(self, _delete, self.path)
         with os.fdopen(descriptor, "wb", buffering=0) as file:
-            while block := memoryview(stream.read(_BLOCK_BYTES)):
+            while stream is not None and (block := memoryview(stream.read(_BLOCK_BYTES))):
                 if check_size:
                     check_size(file.tell() + len(block))
                 try:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from simaudit.addresses import Address, local_paths, without_secrets
 from simaudit.errors import SimauditError, require
 from simaudit.runtime import scratch_files
 from simaudit.wording import listing, size
@@ -21,7 +22,12 @@ def _same_file(path: Path, other: object) -> bool:
         return False
     if other == "-":  # standard input may be redirected from the file
         return path.is_file() and os.path.samestat(path.stat(), os.fstat(0))
-    source = Path(other).expanduser()
+    name = os.fspath(other)
+    is_same_name = os.path.realpath(os.path.expanduser(name)) == str(path.resolve())  # noqa: PTH111
+    return is_same_name or any(_covers(source, path) for source in local_paths(name))  # an output need not exist yet
+
+
+def _covers(source: Path, path: Path) -> bool:
     is_inside = source.is_dir() and source.resolve() in path.resolve().parents
     return (
         is_inside or path.resolve() == source.resolve() or (path.exists() and source.exists() and path.samefile(source))
@@ -30,6 +36,8 @@ def _same_file(path: Path, other: object) -> bool:
 
 def check_destination(destination: Destination, suffixes: Collection[str] | None, taken: Iterable[object] = ()) -> Path:
     """Refuse, before any slow work, a file that could not be written or is one of the job's other files."""
+    name = os.fspath(destination)
+    require(not Address.of(name), f"simaudit writes only local files, not {without_secrets(name)}. Name a path.")
     path = Path(destination).expanduser()
     require(
         not any(_same_file(path, other) for other in taken),

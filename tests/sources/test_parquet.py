@@ -38,15 +38,15 @@ def test_a_part_whose_column_is_empty_takes_the_type_of_the_others(empty, full):
     assert read_both_ways(folder)[1] == [[None], full.to_pylist()]
 
 
-def test_parts_that_disagree_are_named():
-    with pytest.raises(SimauditError, match=r"column x is int64 in .*0\.parquet and string in .*1\.parquet"):
-        opened(folder_of({"0.parquet": {"x": [1]}, "1.parquet": {"x": ["a"]}}))
+def test_parts_that_disagree_on_a_type_or_the_case_of_a_name_are_matched():
+    source = opened(folder_of({"0.parquet": {"x": [1]}, "1.parquet": {"x": ["a"]}, "2.parquet": {"X": [2.5]}}))
+    assert (source.names, source.read().columns[0].to_pylist()) == (["x"], ["1", "a", "2.5"])
 
 
 @pytest.mark.parametrize("named", ["folder", "folder/data/day=1"])
 @pytest.mark.parametrize(
     ("kind", "log"),
-    [("Delta", "_delta_log/0.json"), ("Hudi", ".hoodie/hoodie.properties"), ("Iceberg", "metadata/v1.metadata.json")],
+    [("Hudi", ".hoodie/hoodie.properties"), ("Iceberg", "metadata/v1.metadata.json")],
 )
 def test_a_table_with_a_log_is_refused_by_name(kind, log, named):
     folder = folder_of({"data/day=1/0.parquet": {"x": [1]}})

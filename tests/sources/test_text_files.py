@@ -102,11 +102,10 @@ def test_every_parser_splits_as_the_csv_module_does(seed, monkeypatch):
 
 
 @pytest.mark.parametrize("mode", ["w", "w:gz"])
-def test_a_tar_archive_is_refused_by_name(mode):
+def test_a_tar_archive_is_read(mode):
     with tarfile.open("table.tar", mode) as archive:
         archive.add(written("a,b\n1,2\n"))
-    with pytest.raises(SimauditError, match=r"tar archive.*Unpack"):
-        opened(Path("table.tar"))
+    assert read_both_ways(Path("table.tar"))[1] == [["1", "2"]]
 
 
 def test_a_temporary_copy_is_private_and_goes_with_its_source():

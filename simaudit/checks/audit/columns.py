@@ -44,9 +44,8 @@ def constant(subject: Subject) -> Iterator[Fault]:
 def mixed(subject: Subject) -> Iterator[Fault]:
     for column in subject.columns:
         if (stray := column.tally_unreadable(Tally())).count:
-            message = (
-                f"{counted(stray.count, 'cell')} cannot be read, such as {quoted(stray.example)} ({stray.where()})."
-            )
+            where = stray.where(subject.table.origins)
+            message = f"{counted(stray.count, 'cell')} cannot be read, such as {quoted(stray.example)} ({where})."
             yield _fault(column, message, stray.count / len(column))
         elif column.kind is Kind.TEXT and not column.meaning.reason:  # codes have a reason, and are meant to be digits
             cells = (

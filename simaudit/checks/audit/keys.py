@@ -7,18 +7,18 @@ import numpy as np
 from simaudit.checks.audit.subject import Subject
 from simaudit.checks.duplicates.exact import first_copies
 from simaudit.judging.limits import Fault
-from simaudit.table import CODE, Column, Kind, Table
+from simaudit.table import CODE, Column, Kind, RowOrigins, Table
 from simaudit.wording import counted, quoted
 
 
-def _repeats(key: Sequence[Column]) -> Iterator[Fault]:
+def _repeats(key: Sequence[Column], origins: RowOrigins) -> Iterator[Fault]:
     rows = len(key[0])
     first = first_copies([Table("", rows, key)])
     is_absent = np.logical_and.reduce([column.missing for column in key])
     if len(repeats := np.flatnonzero((first != np.arange(rows)) & ~is_absent)):
         row = int(repeats[0])
         value = ",".join(str(column.value(row)) for column in key)
-        where = f"rows {first[row] + 1} and {row + 1}"
+        where = f"rows {origins.spelled(first[row] + 1)} and {origins.spelled(row + 1)}"
         message = f"The key has {counted(len(repeats), 'repeat')}, first {quoted(value)} in {where}."
         yield Fault(tuple(column.name for column in key), message, len(repeats) / rows)
 
@@ -27,10 +27,10 @@ def repeated_keys(subject: Subject) -> Iterator[Fault]:
     """An id that is nearly all distinct is meant as a key. One that repeats freely refers to another table."""
     chosen = subject.table.key
     if chosen:
-        yield from _repeats(chosen)
+        yield from _repeats(chosen, subject.table.origins)
     for column, summary in subject.summarised:
         present, distinct = len(column) - summary.missing, summary.distinct or 0
         is_id = column.kind is Kind.ID and column.meaning.reason != CODE and column not in chosen
         is_key = distinct >= 0.9 * present or column.name.lower() == "id" or present - distinct == 1
         if is_id and is_key and distinct < present:
-            yield from _repeats([column])
+            yield from _repeats([column], subject.table.origins)

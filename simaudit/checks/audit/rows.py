@@ -16,7 +16,8 @@ def _share(subject: Subject, count: int, noun: str) -> str:
 
 def _repeats(subject: Subject, rows: np.ndarray, models: np.ndarray, noun: str) -> Iterator[Fault]:
     if len(rows):
-        message = f"{_share(subject, len(rows), noun)}, such as row {rows[0] + 1} (of row {models[rows[0]] + 1})."
+        row, model = (subject.table.origins.spelled(at + 1) for at in (rows[0], models[rows[0]]))
+        message = f"{_share(subject, len(rows), noun)}, such as row {row} (of row {model})."
         yield Fault((), message, len(rows) / subject.table.rows)
 
 
@@ -35,6 +36,6 @@ def near_repeats(subject: Subject) -> Iterator[Fault]:
 def outliers(subject: Subject) -> Iterator[Fault]:
     if (found := subject.outliers) and found.flagged:
         names = tuple(dict.fromkeys(outlier.columns[0] for outlier in found.listed))
-        worst = listing((outlier.row for outlier in found.listed), 3, found.flagged)
+        worst = listing((subject.table.origins.spelled(outlier.row) for outlier in found.listed), 3, found.flagged)
         message = f"{_share(subject, found.flagged, 'outlier')}, worst first: {worst}."
         yield Fault(names, message, found.flagged / subject.table.rows)

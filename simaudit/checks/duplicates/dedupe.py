@@ -14,7 +14,9 @@ from simaudit.cells.arrays import as_text
 from simaudit.errors import SimauditError, require
 from simaudit.sources.csv.source import DelimitedSource
 from simaudit.sources.frame import FrameSource
+from simaudit.sources.many.source import FilesSource
 from simaudit.sources.parquet import ParquetSource
+from simaudit.sources.pieces import PiecedSource, stacked
 from simaudit.sources.source import Source
 from simaudit.sources.workbook import SheetSource
 from simaudit.writers.files import replacing
@@ -102,6 +104,10 @@ def _as_stored(source: Source) -> tuple[pa.Table, Sequence[int]]:
         table = source.whole()
     elif isinstance(source, DelimitedSource):
         table = source.whole_text()
+    elif isinstance(source, PiecedSource) and not (isinstance(source, FilesSource) and source.respells):
+        table = pa.table(
+            [stacked([cells]) for cells in source.read(as_written=source.names).columns], names=source.names
+        )
     else:
         raise SimauditError(f"--dedupe cannot write {source.name} back unchanged. Export it as CSV or Parquet first.")
     return table, range(table.num_columns)

@@ -61,8 +61,11 @@ class Duplicates:
                 places = [(self.tables[0], leader)] * is_leak + [(table, row - 1) for row in rows[:ROWS_DETAILED]]
                 labels = None if table.labels is None else tuple(table.label(row - 1) for row in rows[:ROWS_DETAILED])
                 differences = {} if is_exact[at] else _differences(places)
+            origins = tuple(filter(None, map(table.origins.of, rows))) if table.origins.files else None
+            source_row = leader + 1 if is_leak else None
+            source_origin = self.tables[0].origins.of(leader + 1) if is_leak else None
             groups.append(
-                DuplicateGroup(rows, lowest[at], is_exact[at], labels, differences, leader + 1 if is_leak else None)
+                DuplicateGroup(rows, lowest[at], is_exact[at], labels, differences, source_row, origins, source_origin)
             )
         return tuple(groups)
 

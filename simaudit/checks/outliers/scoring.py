@@ -126,9 +126,8 @@ def find_outlying_rows(
         neighbours = pool.nearest(space.points(own), place[worst[span]])[1]
         for at, odd in enumerate(_odd_values(space, own, pool_columns, neighbours)):
             row = int(worst[span][at])
-            listed.append(
-                Outlier(row + 1, float(scores[row]), tuple(value.column for value in odd), odd, table.label(row))
-            )
+            names = tuple(value.column for value in odd)
+            listed.append(Outlier(row + 1, float(scores[row]), names, odd, table.label(row), table.origins.of(row + 1)))
     return Outliers(scores, threshold, len(flagged), tuple(listed), remarks)
 
 

@@ -22,6 +22,10 @@ def labelled(row: int, label: str | None) -> str:
     return f"{row} ({shortened(label, 16)})" if label else str(row)
 
 
+def with_origin(row: object, origin: r.Origin | None) -> str:
+    return f"{row} [{origin}]" if origin else str(row)
+
+
 def time_taken(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.1f} s"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from simaudit import results as r
 from simaudit.reports.alarms import repeats_phrase
 from simaudit.reports.blocks import PASS, PLAIN, Block, Grid, Line
-from simaudit.reports.views.parts import MOST_ROWS, and_more, cell_text, figure, labelled, with_size
+from simaudit.reports.views.parts import MOST_ROWS, and_more, cell_text, figure, labelled, with_origin, with_size
 from simaudit.wording import counted, listing, shortened
 
 _MOST_GROUPS = 12
@@ -15,7 +15,8 @@ def group_grid(title: str, groups: Sequence[r.DuplicateGroup]) -> Grid:
     is_leak = groups[0].source_row is not None
     rows = []
     for group in groups:
-        named = list(map(labelled, group.rows, group.labels or ()))
+        named = list(map(labelled, group.rows, group.labels or ())) or list(map(str, group.rows[:4]))
+        named = list(map(with_origin, named, group.origins)) if group.origins else named
         differing = [
             f"{shortened(name)}: {' | '.join(map(cell_text, cells[:4]))}"
             for name, cells in (group.differences or {}).items()
@@ -23,8 +24,8 @@ def group_grid(title: str, groups: Sequence[r.DuplicateGroup]) -> Grid:
         match = "exact" if group.exact else figure(group.similarity)
         rows.append(
             (
-                *[str(group.source_row)] * is_leak,
-                listing(named or group.rows, 4, len(group.rows)),
+                *[with_origin(group.source_row, group.source_origin)] * is_leak,
+                listing(named, 4, len(group.rows)),
                 match,
                 listing(differing, 3),
             )
@@ -49,7 +50,7 @@ def duplicates_view(result: r.DuplicatesResult) -> Iterator[Block]:
 def outlier_grid(title: str, outliers: Sequence[r.Outlier]) -> Grid:
     rows = [
         (
-            labelled(outlier.row, outlier.label),
+            with_origin(labelled(outlier.row, outlier.label), outlier.origin),
             f"{outlier.score:,.1f}",
             ", ".join(
                 f"{shortened(odd.column)} {cell_text(odd.value)} ({cell_text(odd.neighbours)})"

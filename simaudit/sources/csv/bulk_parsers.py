@@ -3,6 +3,7 @@
 import codecs
 import warnings
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,17 @@ _TEXT = pd.ArrowDtype(pa.string())  # twice as quick as "str"
 _MOST_TEXT_COLUMNS = 200  # each costs pandas a fixed time, which Arrow does not need
 # Before 3.1, pandas reads on one core and can miss the nearest float, so Arrow does the job better.
 _PANDAS_IS_QUICK = "max_threads" in dir(pd.options.mode)
+
+
+class Floats(NamedTuple):
+    """The columns to parse as floats on the way, the markers of a missing one, and the decimal mark."""
+
+    positions: Collection[int] = ()
+    markers: Sequence[str] = ()
+    mark: str = "."
+
+
+NO_FLOATS = Floats()
 
 
 def _count(block: bytes, sign: str) -> int:
@@ -41,29 +53,38 @@ def _trips_parsers(block: bytes) -> bool:
     return b"\0" in block or (codecs.BOM_UTF8[:1] in block and codecs.BOM_UTF8 in block)
 
 
-def parse_block(block: bytes, dialect: Dialect, width: int, skipped: Collection[int] = ()) -> pa.Table | None:
+def parse_block(
+    block: bytes, dialect: Dialect, width: int, skipped: Collection[int] = (), floats: Floats = NO_FLOATS
+) -> pa.Table | None:
     """UTF-8 lines as text cells, through Arrow, if each line is one full row. The `skipped` columns may be null."""
     has_quotes = b'"' in block
     if dialect.sep == " " or dialect.has_backslashes or (dialect.is_padded and has_quotes) or _trips_parsers(block):
         return None
     names = [str(at) for at in range(width)]
     wanted = [name for at, name in enumerate(names) if at not in skipped or at == width - 1]
+    types = {name: pa.float64() if int(name) in floats.positions else pa.string() for name in wanted}
     part_bytes = max(_SCAN_BYTES, len(block) // 4 + 1)  # a few parts for the cores, each of many rows
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(block),  # type: ignore[arg-type]  # the stubs lack Arrow's own files
-            arrow_csv.ReadOptions(column_names=names, block_size=part_bytes, use_threads=thread_count() > 1),
+            arrow_csv.ReadOptions(
+                column_names=names, block_size=part_bytes, use_threads=thread_count() > 1 and len(block) > part_bytes
+            ),
             arrow_csv.ParseOptions(delimiter=dialect.sep, newlines_in_values=has_quotes, ignore_empty_lines=width > 1),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted),
+            arrow_csv.ConvertOptions(
+                column_types=types, include_columns=wanted, null_values=list(floats.markers), decimal_point=floats.mark
+            ),
         )
     except pa.ArrowInvalid:
         return None
     lines = _count(block, "\n") + _count_lone_returns(block) + (not block.endswith(b"\n"))
     # Fewer rows mean a blank line or a cell of several lines. The last cell may also run on into the next block.
-    if table.num_rows != lines or table[names[-1]][-1].as_py().endswith(("\n", "\r")):
+    if table.num_rows != lines or str(table[names[-1]][-1].as_py()).endswith(("\n", "\r")):
         return None
     if dialect.is_padded:
-        table = pa.table([pc.utf8_ltrim(column, " ") for column in table.columns], names=wanted)
+        table = pa.table(
+            [pc.utf8_ltrim(cells, " ") if cells.type == pa.string() else cells for cells in table.columns], names=wanted
+        )
     if len(wanted) < width:
         found, nulls = dict(zip(wanted, table.columns, strict=True)), pa.nulls(table.num_rows, pa.string())
         return pa.table([found.get(name, nulls) for name in names], names=names)
@@ -94,14 +115,13 @@ def parse_file(
     dialect: Dialect,
     above: Sequence[bytes],
     width: int,
-    numbers: Collection[int],
-    markers: list[str],
-    decimal: str,
+    wanted: Floats,
 ) -> pa.Table | None:
-    """All that follows the lines `above`, through pandas, with the columns at `numbers` as floats.
+    """All that follows the lines `above`, through pandas, with the `wanted` columns as floats.
 
     pandas pads short rows in silence. Counting the separators shows whether it did.
     """
+    numbers, markers, decimal = wanted.positions, list(wanted.markers), wanted.mark
     if not _PANDAS_IS_QUICK or file.encoding != "utf-8" or width < 2 or dialect.sep == " " or dialect.has_backslashes:
         return None
     if width - len(numbers) > _MOST_TEXT_COLUMNS:

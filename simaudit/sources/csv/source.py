@@ -1,5 +1,6 @@
 """CSV and its relatives. pandas loads a plain file and Arrow splits plain blocks; the csv module takes the rest."""
 
+import copy
 import re
 from collections.abc import Collection, Iterator
 from itertools import chain, islice, takewhile
@@ -13,7 +14,7 @@ from simaudit.cells.numbers import EXACT_INTEGERS
 from simaudit.errors import require
 from simaudit.remarks import Remarks, note
 from simaudit.runtime import each
-from simaudit.sources.csv.bulk_parsers import parse_block, parse_file
+from simaudit.sources.csv.bulk_parsers import Floats, parse_block, parse_file
 from simaudit.sources.csv.dialect import find_dialect
 from simaudit.sources.csv.records import Record, RecordReader, quote_error, text_lines
 from simaudit.sources.csv.text_file import TextFile
@@ -22,17 +23,22 @@ from simaudit.sources.layout.source import HEAD_ROWS, LaidOutSource
 from simaudit.sources.layout.text_tables import with_places
 from simaudit.sources.options import ReadOptions
 from simaudit.sources.source import Batch
+from simaudit.sources.stored import StoredFile
+from simaudit.sources.unpacking import first_bytes
 
 BLOCK_BYTES = 2**22  # split among the cores at a time
 _HEAD_BYTES = 2**20
 _TAIL_BYTES = 2**20  # every column of these is read, to find a footer without a second pass
 _SKIPPED_SHARE = 0.5  # from here on, splitting out some columns beats loading them all
+_TWIN_BYTES = 2**12  # of a file's start, which show whether it is written like another
 _FEWEST_HEAD_LINES = 12  # however long they are
 _LARGE_BYTES = 2**22  # below this, parsing numbers on the way saves no time worth their spelling
 _WIDE_HEAD, _WIDE_HEAD_ROWS = 500_000, 30  # long rows tell as much in fewer
 _MOST_TITLES = 10  # more comment lines than this would crowd the table out of the head
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*')
 _PADDED_NUMBER = re.compile(r"\+|-?0\d")
+# Three digits after the sign could be thousands, and a second point makes a date.
+_SHOWN_MARKS = re.compile(rb"\d,(?:\d\d?|\d{4,})(?![\d.,])"), re.compile(rb"(?<![\d.])\d+\.(?:\d\d?|\d{4,})(?![\d.,])")
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1f]")
 
 
@@ -57,9 +63,42 @@ class DelimitedSource(LaidOutSource):
         doubted = {";": ".,", ",": "", " ": ""}.get(self.dialect.sep, ",")
         self.settle_mark((row[at] for row in self.sample for at in self.layout.typed if at < len(row)), doubted)
 
-        size = path.stat().st_size
-        self.estimated_rows = int(size * len(lines) / max(1, sum(map(len, lines))))
-        self.estimated_bytes = size + 16 * self.estimated_rows * self.layout.width
+        self._line_bytes = max(1, sum(map(len, lines))) / max(1, len(lines))
+        self._estimate_size()
+        self.table_bytes = self._size  # with the other files of its table, if there are any
+        self._fractions: set[int] | None = None
+        self._start: tuple[bytes, tuple[bool, ...]] | None = None
+
+    def _estimate_size(self) -> None:
+        self._size = self.file.path.stat().st_size
+        self.estimated_rows = int(self._size / self._line_bytes)
+        self.estimated_bytes = self._size + 16 * self.estimated_rows * self.layout.width
+
+    def _habits(self, start: bytes) -> tuple[bool, ...]:
+        """Whether a file's start escapes quotes, and which decimal marks it shows."""
+        marks = [bool(shown.search(start)) for shown in _SHOWN_MARKS] if self.dialect.sep != "," else []
+        return b'\\"' in start, *marks
+
+    def twin(self, file: StoredFile) -> "DelimitedSource | None":
+        """Another file that starts with the very same header. Settling its layout afresh would outlast reading it."""
+        if self._start is None:
+            self._start = b"".join(self.lines_above()), self._habits(first_bytes(self.file.path, _TWIN_BYTES))
+            self._fraction_columns(())
+        (above, habits), start = self._start, first_bytes(file.local_path(), len(self._start[0]) + _TWIN_BYTES)
+        is_model = self.layout.names is not None and len(self.sample) > 1 and self.layout.top == 0
+        if not (
+            is_model
+            and above.endswith(b"\n")
+            and start.startswith(above)
+            and self._habits(start[:_TWIN_BYTES]) == habits
+        ):
+            return None
+        twin = copy.copy(self)
+        twin.name, twin.remarks, twin.reading, twin.cut_line = file.name, Remarks(), dict(self.reading), None
+        twin.temporary_files = [file]
+        twin.file = TextFile(file.local_path(), file.name, self.options.encoding, twin._note_encoding)
+        twin._estimate_size()
+        return twin
 
     def _note_encoding(self, encoding: str, remarks: Remarks) -> None:
         self.reading["encoding"] = encoding
@@ -98,7 +137,7 @@ class DelimitedSource(LaidOutSource):
         return RecordReader(self.file, self.dialect, block_bytes, self._lines_above)
 
     def text_tables(self, skipped: Collection[int] = ()) -> Iterator[pa.Table]:
-        reader, bytes_left = self.records(), self.file.path.stat().st_size
+        reader, bytes_left = self.records(), self._size
         for block in reader.blocks:
             table, bytes_left = None, bytes_left - len(block)
             if block.endswith((b"\n", b"\r")):  # else it may be cut off, which takes a closer look
@@ -133,7 +172,7 @@ class DelimitedSource(LaidOutSource):
     def read(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Batch:
         if len(skipped) > _SKIPPED_SHARE * len(self.names):
             return super().read(as_written, skipped)
-        is_large = self.file.path.stat().st_size > _LARGE_BYTES
+        is_large = self.table_bytes > _LARGE_BYTES
         table = self._load(self._fraction_columns(as_written) if is_large else set()) if self.sample else None
         return (
             Batch.of(table) if table is not None and self.holds_only_data(table) else super().read(as_written, skipped)
@@ -151,17 +190,21 @@ class DelimitedSource(LaidOutSource):
                 len(cell) <= LONGEST_VALUE and plain.match(cell) and not _PADDED_NUMBER.match(cell) for cell in cells
             )
 
-        return {
-            at
-            for at in self.layout.typed
-            if at < self.layout.width and self.names[at] not in as_written and holds_fractions(at)
-        }
+        if self._fractions is None:
+            self._fractions = {at for at in self.layout.typed if at < self.layout.width and holds_fractions(at)}
+        return {at for at in self._fractions if self.names[at] not in as_written}
+
+    def _parse_all(self, floats: Floats) -> pa.Table | None:
+        width = self.layout.width
+        if self._size == self.table_bytes or self._size > BLOCK_BYTES:
+            return parse_file(self.file, self.dialect, self.lines_above(), width, floats)
+        # Among many small files, pandas' fixed costs would add up.
+        body = b"".join(self.file.blocks(self._size + 1, self._lines_above))
+        return parse_block(self.file.as_utf8(body), self.dialect, width, (), floats) if body.endswith(b"\n") else None
 
     def _load(self, numbers: set[int]) -> pa.Table | None:
         markers = [*patterns.MISSING_IN_NUMBERS, *self.options.na]
-        table = parse_file(
-            self.file, self.dialect, self.lines_above(), self.layout.width, numbers, markers, self.style.mark
-        )
+        table = self._parse_all(Floats(numbers, markers, self.style.mark))
         if table is None:
             return None
 
@@ -191,8 +234,4 @@ def _require_a_table(name: str, start: str) -> None:
     require(
         not re.match(r"<(?:!doctype|html|head|body|\?xml|!--|error|title|h1)", start),
         f"{name} is an HTML or XML page, not a table. Check the download that wrote it.",
-    )
-    require(
-        not re.match(r'\{\s*"|\[\s*[{\[]', start),
-        f"{name} is JSON, not a table. Check the download that wrote it, or convert it to CSV or Parquet.",
     )

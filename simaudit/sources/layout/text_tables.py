@@ -40,7 +40,10 @@ def as_table(rows: Sequence[tuple[int, list[str]]], width: int) -> pa.Table:
 def rows_at(table: pa.Table, positions: Sequence[int], width: int) -> list[Row]:
     """Stripped cells, also of columns that were parsed."""
     columns = [[column[at].as_py() for at in positions] for column in table.columns[:width]]
-    return [["" if cell != cell else str(cell).strip() for cell in row] for row in zip(*columns, strict=True)]
+    return [
+        ["" if cell is None or cell != cell else str(cell).strip() for cell in row]
+        for row in zip(*columns, strict=True)
+    ]
 
 
 def last_filled(table: pa.Table, width: int, count: int) -> list[int]:

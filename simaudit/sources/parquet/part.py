@@ -3,7 +3,6 @@
 import json
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,12 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simaudit.runtime import thread_count
+from simaudit.sources.source import BATCH_BYTES
+from simaudit.sources.stored import StoredFile
 
 if TYPE_CHECKING:
     import pyarrow.parquet as pq
 
 INDEX_PREFIX = "__index_level_"  # pandas stores an unnamed index under such a name
-BATCH_BYTES = 2**25
 _PROBED_ROWS = 16  # of each row group; also the fewest that are worth a step
 _SHORT_TEXT = 64  # bytes a cell, up to which the longest value may stand for all
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary(), pa.binary_view())
@@ -24,9 +24,9 @@ _MOST_MEASURED = 2**30  # bytes, which is enough to know that a file must be str
 
 
 class Part:
-    def __init__(self, path: Path, keys: Mapping[str, str | None]) -> None:
+    def __init__(self, stored_file: StoredFile, keys: Mapping[str, str | None]) -> None:
         """`keys` are the columns that its folders' names hold."""
-        self.path, self.int96_unit = path, "ns"
+        self.file, self.int96_unit = stored_file, "ns"
         self.keys = keys
         self._step = _PROBED_ROWS  # how many rows are safe to decode at once, until `measure` knows better
         self.metadata: pq.FileMetaData | None = None
@@ -44,16 +44,17 @@ class Part:
         self._index = _range_index(self._stored_schema, self.rows)
 
     @contextmanager
-    def opened(self, read_dictionary: list[str] | None = None, int96_unit: str = "") -> Iterator["pq.ParquetFile"]:
+    def opened(
+        self, read_dictionary: list[str] | None = None, int96_unit: str = "", reads_all: bool = False
+    ) -> Iterator["pq.ParquetFile"]:
         import pyarrow.parquet as pq  # slow to import
 
-        # As bytes, which the stubs forbid, a name need not be UTF-8.
-        with pa.OSFile(bytes(self.path), "rb") as stream:  # type: ignore[arg-type]
+        with self.file.open() as stream:
             yield pq.ParquetFile(
                 stream,
                 metadata=self.metadata,
                 read_dictionary=read_dictionary,
-                pre_buffer=False,
+                pre_buffer=reads_all and self.file.is_remote,  # fetches columns side by side, and keeps them
                 buffer_size=2**20,
                 coerce_int96_timestamp_unit=int96_unit or self.int96_unit,
                 page_checksum_verification=True,
@@ -75,7 +76,7 @@ class Part:
 
     def read(self, names: Collection[str] | None = None) -> pa.Table:
         """At least the columns with these names, as far as it has them."""
-        with self.opened() as file:
+        with self.opened(reads_all=True) as file:
             table = file.read(self._stored(names), use_threads=thread_count() > 1)
         self._check_rows(table.num_rows)
         return self._completed(table, 0)

@@ -1,19 +1,21 @@
 """A Parquet file, or a folder of them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
 import pyarrow as pa
 
 from simaudit.errors import SimauditError
 from simaudit.remarks import note
+from simaudit.runtime import in_order
+from simaudit.sources.arrow_source import cause_of
 from simaudit.sources.frame import UNNAMED_INDEX, cells_of
 from simaudit.sources.limits import check_unpacked
-from simaudit.sources.options import ReadOptions
-from simaudit.sources.parquet.folder import common_schema, conformed, find_files, partition_keys
-from simaudit.sources.parquet.part import BATCH_BYTES, INDEX_PREFIX, Part, decoded_size
-from simaudit.sources.source import Batch, Source, rows_per_batch
+from simaudit.sources.many.remarks import lacking_columns
+from simaudit.sources.parquet.folder import common_schema, conformed
+from simaudit.sources.parquet.part import INDEX_PREFIX, Part, decoded_size
+from simaudit.sources.source import BATCH_BYTES, Batch, Source, rows_per_batch
+from simaudit.sources.stored import StoredFile
 
 BASELINE_KEY = b"simaudit.baseline"
 # The metadata is decoded in Python, so damage there raises Python's own errors.
@@ -21,21 +23,17 @@ _DAMAGE = (pa.ArrowException, OSError, ValueError, LookupError, TypeError, Attri
 
 
 class ParquetSource(Source):
-    def __init__(self, path: Path, name: str, options: ReadOptions) -> None:
+    def __init__(self, files: Sequence[StoredFile], name: str, is_folder: bool = False) -> None:
         super().__init__(name)
         self.reading = {"format": "Parquet"}
-        self._is_folder = path.is_dir()
-        self.paths = find_files(path, name) if self._is_folder else []
-        self._parts = []
-        for file in self.paths or [path]:
-            with self._explained(file):
-                self._parts.append(Part(file, partition_keys(file, path) if self._is_folder else {}))
+        self._is_folder = is_folder
+        self._parts = list(in_order(self._part_of, files, threaded=is_folder))
         unpacked = sum(part.unpacked_bytes for part in self._parts)
-        check_unpacked(name, unpacked, sum(part.path.stat().st_size for part in self._parts))
+        check_unpacked(name, unpacked, sum(part.file.size() for part in self._parts))
         with self._explained():
             decoded = sum(part.measure() for part in self._parts)
             self._settle_int96()
-            self.schema = common_schema(self._parts, name) if self._is_folder else self._parts[0].schema()
+            self.schema = common_schema(self._parts) if self._is_folder else self._parts[0].schema()
             described = (self.schema.pandas_metadata or {}).get("columns", ())
             periods = {column["field_name"] for column in described if "period[" in str(column.get("numpy_type"))}
             # Whole numbers in an unnamed index are row positions, not data.
@@ -51,6 +49,22 @@ class ParquetSource(Source):
         self.is_baseline = BASELINE_KEY in (self.schema.metadata or {})
         self.estimated_rows = sum(part.rows for part in self._parts)
         self.estimated_bytes = decoded + 8 * self.estimated_rows * len(self.names)
+        if is_folder:
+            self._describe_files(stored)
+
+    def _part_of(self, file: StoredFile) -> Part:
+        with self._explained(file):
+            return Part(file, file.partition_keys() if self._is_folder else {})
+
+    def _describe_files(self, names: Sequence[str]) -> None:
+        self.reading["files"] = str(len(self._parts))
+        held, rows = {}, 0
+        for part in self._parts:
+            self.origins.add(part.file.name, rows)
+            rows += part.rows
+            if part.rows:
+                held[str(part.file.within)] = {*part.schema().names, *part.keys}
+        self.remarks += lacking_columns(self.name, names, held)
 
     def _settle_int96(self) -> None:
         needs = {unit for part in self._parts for unit in part.int96_needs()}
@@ -61,16 +75,19 @@ class ParquetSource(Source):
             self.remarks += note(f"{self.name}: times are read to the microsecond, as some lie outside 1677 to 2262.")
 
     @contextmanager
-    def _explained(self, file: Path | None = None) -> Iterator[None]:
+    def _explained(self, file: StoredFile | None = None) -> Iterator[None]:
         try:
             yield
-        except (MemoryError, PermissionError):
+        except MemoryError:
             raise
         except _DAMAGE as error:
-            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            name, cause = file.name if file else self.name, cause_of(error)
+            if isinstance(error, PermissionError) or "AWS Error" in cause:
+                raise SimauditError(
+                    f"Cannot read {name}: {cause}. Check that it is still there, and its permissions."
+                ) from None
             raise SimauditError(
-                f"{file if file and self._is_folder else self.name} is cut off, damaged or not Parquet ({cause}). "
-                "Fetch or export it again."
+                f"{name} is cut off, damaged or not Parquet ({cause}). Fetch or export it again."
             ) from None
 
     def _stored_names(self, skipped: Collection[str]) -> set[str] | None:
@@ -83,15 +100,19 @@ class ParquetSource(Source):
     def _conformed(self, table: pa.Table, part: Part, names: Collection[str] | None) -> pa.Table:
         if not self._is_folder:
             return table
-        fields = [field for field in self.schema if names is None or field.name in names]
+        if names is None:
+            return conformed(table, part, self.schema)
+        fields = [field for field in self.schema if field.name in names]
         return conformed(table, part, pa.schema(fields).with_metadata(self.schema.metadata or {}))
 
     def whole(self, names: Collection[str] | None = None) -> pa.Table:
         """The columns in their stored types: those named, or else all, also those that are not `kept` as data."""
-        tables = []
-        for part in self._parts:
-            with self._explained(part.path):
-                tables.append(self._conformed(part.read(names), part, names))
+
+        def rows_of(part: Part) -> pa.Table:
+            with self._explained(part.file):
+                return self._conformed(part.read(names), part, names)
+
+        tables = list(in_order(rows_of, self._parts, threaded=self._is_folder))
         return pa.concat_tables(tables) if len(tables) > 1 else tables[0]
 
     def _batch(self, table: pa.Table, names: Collection[str] | None) -> Batch:
@@ -119,7 +140,7 @@ class ParquetSource(Source):
         held: list[pa.Table] = []
         rows = size = 0
         for part in self._parts:
-            with self._explained(part.path):
+            with self._explained(part.file):
                 for table in part.tables(wanted, names):
                     if rows >= wanted or size >= BATCH_BYTES / 2:
                         yield self._batch(pa.concat_tables(held), names)

@@ -1,0 +1,1 @@
+"""Tables, views and queries in SQLite, DuckDB and PostgreSQL."""

@@ -1,0 +1,1 @@
+"""Many files as one table: folders, globs and archives."""

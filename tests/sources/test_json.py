@@ -1,0 +1,109 @@
+"""JSON Lines, JSON documents and Arrow's own formats."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.feather
+import pytest
+from conftest import written
+from raw_cells import opened
+from reading import cells, read
+
+from simaudit import SimauditError
+from simaudit.columns.loading import load
+from simaudit.sources.options import ReadOptions
+
+ROWS = [{"a": 1, "b": "x"}, {"a": 2, "b": "y"}]
+COLUMNS = {"a": [1, 2], "b": ["x", "y"]}
+
+
+def lines(*objects):
+    return "".join(json.dumps(found) + "\n" for found in objects)
+
+
+@pytest.fixture(params=[20, 2**20], ids=["line by line", "at once"])
+def any_blocks(request, monkeypatch):
+    monkeypatch.setattr("simaudit.sources.json.lines.BLOCK_BYTES", request.param)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        lines(*ROWS).replace("\n", "\r\n\r\n").encode("utf-8-sig"),
+        lines(*ROWS).encode("utf-16"),
+        lines(*ROWS).strip(),
+        "".join(json.dumps(row, indent=2) + "\n" for row in ROWS),
+        json.dumps({"count": 2, "results": ROWS}),
+        json.dumps(COLUMNS),
+        *(pd.DataFrame(ROWS).to_json(orient=form) for form in ("records", "columns", "index", "split")),
+    ],
+)
+def test_the_usual_shapes_are_read(content):
+    assert cells(read(content)) == COLUMNS
+
+
+@pytest.mark.usefixtures("any_blocks")
+def test_nested_late_and_mixed_fields():
+    content = lines(
+        {"who": None, "n": 1, "long": 2**63 + 1},
+        {"who": {"home": {"city": "Oslo"}}, "n": "2", "long": 10**30 + 1},
+        {},
+        {"who": {"age": 7}, "n": 2.5, "late": True},
+    )
+    assert cells(read(content, kind={"long": "text"})) == {
+        "who.home.city": [None, "Oslo", None, None],
+        "who.age": [None, None, None, 7],
+        "n": [1, 2, None, 2.5],
+        "long": [str(2**63 + 1), str(10**30 + 1), None, None],
+        "late": [None, None, None, 1],
+    }
+
+
+@pytest.mark.usefixtures("any_blocks")
+def test_times_keep_their_zone_and_their_place():
+    table = read(lines(*[{"n": 1, "event": {"at": "2026-01-01T09:00:00+02:00"}}] * 3))
+    assert list(table.by_name) == ["n", "event.at"]
+    assert (table.columns[1].times.local - table.columns[1].times.universal).tolist() == [7_200] * 3
+
+
+@pytest.mark.usefixtures("any_blocks")
+@pytest.mark.parametrize("bad", ['{"a": 3, "b', '{"a": }', "null", "[1]", "Error: timeout"])
+@pytest.mark.parametrize("after", ["", "\n" + lines(*ROWS)])
+def test_a_broken_line_is_named(bad, after):
+    with pytest.raises(SimauditError, match=r"t\.jsonl: line 4 is not"):
+        read(written(lines(*ROWS) + "\n" + bad + after, "t.jsonl"))
+
+
+def test_a_broken_document_names_the_line():
+    with pytest.raises(SimauditError, match="line 3 is not valid JSON"):
+        read('[\n{"a": 1},\n{"a": 2')
+
+
+@pytest.mark.parametrize("content", ['{"errors": [{"code": 403}]}', "[[1, 2], [3, 4]]", "[]"])
+def test_json_that_holds_no_table_is_refused(content):
+    with pytest.raises(SimauditError, match="Check the"):
+        read(content)
+
+
+def test_an_arrow_file_is_flattened_and_refused_when_cut():
+    pyarrow.feather.write_feather(pa.table({"p": [{"x": 1, "y": {"z": "a"}}, None]}), "t.arrow")
+    assert cells(read(Path("t.arrow"))) == {"p.x": [1, None], "p.y.z": ["a", None]}
+    with pytest.raises(SimauditError, match="cut off"):
+        opened(Path("t.arrow").read_bytes()[:-20])
+
+
+def test_a_long_stream_is_kept_on_disk_and_a_broken_one_is_not_judged(monkeypatch):
+    monkeypatch.setattr("simaudit.sources.objects.MOST_HELD_BYTES", 0)
+    table = pa.table(COLUMNS)
+    assert cells(load(table.to_reader(1), ReadOptions())) == COLUMNS
+
+    def failing():
+        yield from table.to_batches()
+        raise ConnectionError("the line dropped")
+
+    with pytest.raises(SimauditError, match="the line dropped"):
+        load(pa.RecordBatchReader.from_batches(table.schema, failing()), ReadOptions())
+    with pytest.raises(SimauditError, match=r"Polars.*not dict"):
+        load(COLUMNS, ReadOptions())
