@@ -120,7 +120,7 @@ def audit(
             seconds=steps.seconds,
             distributions=tuple(drawn for _, drawn in described[:_MOST_HISTOGRAMS] if drawn),
             heat_map=heat_map,
-            issue_table=issue_file.finish(ruling.issues, source.paths, table.labels if ruling.issues else None),
+            issue_table=issue_file.finish(ruling.issues, source, table.labels if ruling.issues else None),
             referenced=rulebook.referenced,
             **job.fields_of(table.remarks + remarks + rulebook.remarks + of_searches + of_similarity),
         )

@@ -54,7 +54,7 @@ def check(data: Data, *, issues: IssuesWanted = None, **keywords: Unpack[CommonO
                 source.name, ruling.rows, tuple(rulebook.columns_in(source)), {}, source.reading, source.location
             ),
             rules=ruling.outcomes,
-            issue_table=issue_file.finish(ruling.issues, source.paths),
+            issue_table=issue_file.finish(ruling.issues, source),
             referenced=rulebook.referenced,
             **job.fields_of(remarks),
         )

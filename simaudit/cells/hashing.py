@@ -5,7 +5,6 @@ from contextlib import suppress
 from hashlib import blake2b
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from simaudit.cells.arrays import as_text, encoded, flags, matching
@@ -44,7 +43,10 @@ def fingerprints(cells: np.ndarray | pa.Array) -> np.ndarray:
     is_integer = matching(labels, "^(?:0|-?[1-9][0-9]{0,17})$")
     of_labels = np.full(len(labels) + 1, MISSING_FINGERPRINT)
     of_labels[:-1][is_integer] = fingerprints(labels.filter(is_integer).cast(pa.int64()))
-    of_labels[:-1][~is_integer] = pd.util.hash_array(np.asarray(labels.filter(~is_integer), object), categorize=False)
+    if not is_integer.all():
+        from pandas.util import hash_array  # `check` starts without pandas
+
+        of_labels[:-1][~is_integer] = hash_array(np.asarray(labels.filter(~is_integer), object), categorize=False)
     return of_labels[codes]
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simaudit.cells.arrays import Cells, as_text, blanked, encoded, whole
-from simaudit.table import Column
+from simaudit.table import Column, RowOrigins
 
 _SCHEMA = pa.schema(
     [("row", pa.int64())]
@@ -59,7 +59,7 @@ def nearest_words(cells: Cells, words: Sequence[str], is_wanted: np.ndarray) -> 
     return nearest.take(pa.array(codes, mask=codes < 0))
 
 
-def issue_table(found: Iterable[Issues], labels: Column | None = None) -> pa.Table:
+def issue_table(found: Iterable[Issues], origins: RowOrigins, labels: Column | None = None) -> pa.Table:
     """In the order of the rows. `labels` name all the rows of a table that is in memory."""
     parts = [_SCHEMA.empty_table()]
     for issues in found:
@@ -67,7 +67,16 @@ def issue_table(found: Iterable[Issues], labels: Column | None = None) -> pa.Tab
         texts = named, issues.column, issues.values, issues.check, issues.suggestions, issues.rule
         columns = [_text_column(text, len(issues.rows)) for text in texts]
         parts.append(pa.table([pa.array(issues.rows + 1, pa.int64()), *columns], schema=_SCHEMA))
-    return pa.concat_tables(parts).sort_by("row")
+    table = pa.concat_tables(parts).sort_by("row")
+    return _with_files(table, origins) if origins.files else table
+
+
+def _with_files(table: pa.Table, origins: RowOrigins) -> pa.Table:
+    """A row of a table in many files is fixed in one of them."""
+    rows, rows_before = np.asarray(table["row"]), np.array(origins.rows_before)
+    files = np.searchsorted(rows_before, rows) - 1
+    table = table.append_column("file", pa.array(origins.files, pa.large_string()).take(files))
+    return table.append_column("file_row", pa.array(rows - rows_before[files]))
 
 
 def _text_column(text: Cells | str | None, rows: int) -> Cells:

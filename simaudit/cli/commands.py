@@ -9,6 +9,7 @@ import typer
 import simaudit
 from simaudit.cli import options as o
 from simaudit.cli.invocation import Invocation
+from simaudit.cli.quick_start import start_arrow_without_pandas
 from simaudit.errors import require
 
 app = typer.Typer(
@@ -112,6 +113,7 @@ def check(data: Data, **options: Any) -> Any:
     Example:
       simaudit check orders.csv --issues bad.csv
     """
+    start_arrow_without_pandas()
     return simaudit.check(data, **{"issues": False, **options})
 
 

@@ -8,9 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from simaudit.sources.limits import check_width
-from simaudit.sources.source import NOT_READ, Batch, Cells, Source
+from simaudit.sources.source import UNNAMED_INDEX, NOT_READ, Batch, Cells, Source
 
-UNNAMED_INDEX = "Unnamed: 0"  # as it reads back from a CSV
 
 
 class FrameSource(Source):

@@ -5,19 +5,20 @@ import re
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import TYPE_CHECKING, Protocol, TypeAlias, Union
 
 import numpy as np
-import pandas as pd
 
 from simaudit.addresses import Address, exists, has_wildcards, local_paths, readings_of, split_glob, without_secrets
 from simaudit.errors import SimauditError, require
 from simaudit.sources.files import explaining_access, open_file, open_files
-from simaudit.sources.frame import FrameSource
 from simaudit.sources.options import ReadOptions
 from simaudit.sources.source import Source
 from simaudit.sources.stored import StoredFile
 from simaudit.sources.unpacking import TemporaryCopy
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class ArrowStream(Protocol):
@@ -34,7 +35,7 @@ class ArrowDataset(Protocol):
     def count_rows(self) -> int: ...
 
 
-Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame | np.ndarray | ArrowStream | LazyFrame | ArrowDataset
+Data: TypeAlias = Union[str, os.PathLike[str], "DataFrame", np.ndarray, ArrowStream, LazyFrame, ArrowDataset]
 
 _POSTGRES = re.compile(r"postgres(?:ql)?(?:\+\w+)?")  # SQLAlchemy adds its driver's name
 
@@ -42,12 +43,8 @@ _POSTGRES = re.compile(r"postgres(?:ql)?(?:\+\w+)?")  # SQLAlchemy adds its driv
 def open_source(data: Data | Source, options: ReadOptions, label: str = "the table") -> Source:
     if isinstance(data, Source):
         return data
-    if isinstance(data, pd.DataFrame | pd.Series | np.ndarray):
-        return FrameSource(data if isinstance(data, pd.DataFrame) else pd.DataFrame(data), label)
     if not isinstance(data, str | os.PathLike):
-        from simaudit.sources.objects import open_object
-
-        return open_object(data, label, options)
+        return _open_in_memory(data, label, options)
     name = os.fspath(data)
     with explaining_access(without_secrets(name)):
         if name == "-":
@@ -62,6 +59,18 @@ def open_source(data: Data | Source, options: ReadOptions, label: str = "the tab
                 return _open_path(Path(place).expanduser(), name, replace(options, table=table))
         require(has_wildcards(name.partition("#")[0]), f"{without_secrets(name)} does not exist. Check the path.")
         return open_files(files_matching(name), name, options)
+
+
+def _open_in_memory(data: Data, label: str, options: ReadOptions) -> Source:
+    import pandas as pd  # a file may be read without it
+
+    from simaudit.sources.frame import FrameSource
+
+    if isinstance(data, pd.DataFrame | pd.Series | np.ndarray):
+        return FrameSource(data if isinstance(data, pd.DataFrame) else pd.DataFrame(data), label)
+    from simaudit.sources.objects import open_object
+
+    return open_object(data, label, options)
 
 
 def _open_address(address: Address, name: str, options: ReadOptions) -> Source:

@@ -22,6 +22,7 @@ CELLS_PER_BATCH = 1_000_000
 BATCH_BYTES = 2**25
 # What a source may keep in memory from opening until it is read. Two such still fit beside a stream's own buffers.
 MOST_HELD_BYTES = 200 * 2**20
+UNNAMED_INDEX = "Unnamed: 0"  # as it reads back from a CSV
 NOT_READ = pa.nulls(0)
 
 

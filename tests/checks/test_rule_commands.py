@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import written
+from conftest import ROOT, process, written
 from junitparser import JUnitXml
 
 import simaudit
@@ -112,6 +112,36 @@ def test_paths_are_relative_to_the_settings_file():
     assert simaudit.check(written(TABLE), config=written(rule, "conf/rules.toml")).findings[0].rows == (2,)
 
 
+@pytest.mark.parametrize("table", ["customers", "select id from customers where id / 1 > 0"])
+def test_a_rule_can_refer_to_a_database(table):
+    Path("conf").mkdir()
+    with closing(sqlite3.connect("conf/shop.sqlite")) as database, database:
+        database.executescript("create table customers (id integer); insert into customers values (17850), (7)")
+    rule = f'[[rules]]\ncolumn = "who"\nreferences = {{ table = "shop.sqlite#{table}", column = "id" }}'
+    result = simaudit.check(written("who,n\n17850.0,1\n007,2\n7,3\n"), config=written(rule, "conf/rules.toml"))
+    assert result.issues.value.tolist() == ["007"]
+
+
+@pytest.mark.parametrize("references", ['"{}"', '{{ table = "{}" }}', '{{ table = "{}", column = 1 }}'])
+def test_no_error_shows_the_password_of_a_referenced_table(references, cli):
+    address = "nodb://ann:s3cret@host/shop#customers"  # an unknown scheme, so nothing is contacted
+    written(f'[[rules]]\ncolumn = "a"\nreferences = {references.format(address)}', "simaudit.toml")
+    run = cli("check", written(TABLE))
+    assert run.code == 2 and "rule 1 (a)" in run.err and "s3cret" not in run.err
+
+
+@pytest.mark.parametrize("command", ["check", "audit"])
+def test_issues_of_a_table_in_many_files_name_their_file(command, cli):
+    Path("parts").mkdir()
+    written(POSITIVE, "simaudit.toml")
+    written("price,n\n1,1\n-1,2\n", "parts/a.csv")
+    written("price,n\n-1,3\n1,4\n", "parts/b.csv")
+    result = getattr(simaudit, command)("parts")
+    found = [(issue.row, Path(issue.file).name, issue.file_row) for issue in result.issues.itertuples()]
+    assert found == [(2, "a.csv", 2), (3, "b.csv", 1)] and "row 1 of" in result.findings[0].message
+    assert cli(command, "parts/*.csv", "--issues", "parts/a.csv").code == 2
+
+
 def test_every_report_format_shows_a_broken_rule(cli):
     written(POSITIVE + '[[rules]]\nname = "<b>sized</b>"\nrows = { min = 1 }', "simaudit.toml")
     names = [f"report.{suffix}" for suffix in ("txt", "csv", "md", "html", "json", "xml", "prom")]
@@ -138,6 +168,20 @@ def test_issues_list_every_cell_safely_and_as_privately_as_the_table(command, cl
     assert stat.S_IMODE(Path("bad.csv").stat().st_mode) == 0o600
     result = getattr(simaudit, command)("table.csv", issues="bad.parquet")
     assert result.issues.value.tolist() == pd.read_parquet("bad.parquet").value.tolist() == ["-1", "piad", "=1+1"]
+
+
+@pytest.mark.parametrize("name", ["table.csv", "table.parquet"])
+def test_check_loads_pandas_only_for_a_rule_that_needs_it(name):
+    pd.read_csv(written(TABLE)).to_parquet("table.parquet")
+
+    def loads_pandas(rule):
+        written(rule, "simaudit.toml")
+        run = process("check", name, "--issues=bad.csv", env={"PYTHONPROFILEIMPORTTIME": "1", "PYTHONPATH": str(ROOT)})
+        assert run.returncode == 1 and pd.read_csv("bad.csv").row.tolist() == [2]
+        return b"pandas.core" in run.stderr
+
+    assert not loads_pandas(POSITIVE)
+    assert loads_pandas('[[rules]]\nunique = ["status"]\n[[rules]]\nsql = "price > 0"')
 
 
 def test_a_clean_run_leaves_no_old_issues(cli):

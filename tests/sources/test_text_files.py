@@ -73,7 +73,7 @@ def test_cells_come_as_written():
     assert read_both_ways("a, b\n1, x\n2, y\n")[1] == [["1", "x"], ["2", "y"]]
 
 
-@pytest.mark.skipif(not bulk_parsers._PANDAS_IS_QUICK, reason="only pandas 3.1 parses on the way")
+@pytest.mark.skipif(not bulk_parsers._is_pandas_quick(), reason="only pandas 3.1 parses on the way")
 @pytest.mark.parametrize("late", ["50E0691", "9007199254740993", "-inf"])
 def test_a_large_file_parses_only_fractions_that_floats_can_hold(late, monkeypatch):
     monkeypatch.setattr("simaudit.sources.csv.source._LARGE_BYTES", 0)

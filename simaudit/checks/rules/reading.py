@@ -19,7 +19,7 @@ from simaudit.columns.reader import ColumnReader
 from simaudit.runtime import report_progress
 from simaudit.sources.options import ReadOptions
 from simaudit.sources.source import Batch, Source
-from simaudit.table import Column, Kind
+from simaudit.table import Column, Kind, RowOrigins
 
 T = TypeVar("T")
 Reading = tuple[str, Kind | None]  # a column, and the kind to read it as; None for its own
@@ -37,6 +37,7 @@ class Part:
     raw: Mapping[str, Cells]
     reader: "PartReader"
     _read: Callable[[Reading], Column]
+    origins: RowOrigins = field(default_factory=RowOrigins)
     _columns: dict[Reading, Column] = field(default_factory=dict)
     _written: dict[str, WrittenCells] = field(default_factory=dict)
 
@@ -101,7 +102,7 @@ class PartReader:
                 self._has_started_late |= rows_before > 0
             return self._readers[reading].read(raw[name])
 
-        return Part(batch.rows, rows_before, raw, self, read)
+        return Part(batch.rows, rows_before, raw, self, read, self.source.origins)
 
     def _parts(self) -> Iterator[Part]:
         source, rows = self.source, 0

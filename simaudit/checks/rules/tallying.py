@@ -17,7 +17,7 @@ from simaudit.checks.rules.reading import Part
 from simaudit.checks.rules.rule import RULE, Rule
 from simaudit.checks.rules.sql import CannotEvaluate
 from simaudit.results import Evidence, Finding
-from simaudit.table import Tally
+from simaudit.table import RowOrigins, Tally
 from simaudit.wording import counted, duration, percent, quoted
 
 
@@ -43,11 +43,12 @@ class RuleTally:
     issues: list[Issues] = field(default_factory=list)
     keys: list[np.ndarray] = field(default_factory=list)
     _ways: Counter[str] = field(default_factory=Counter)
+    _origins: RowOrigins | None = None
     _newest: Newest | None = None
     _error: CannotEvaluate | None = None
 
     def add(self, part: Part) -> None:
-        self.rows += part.rows
+        self.rows, self._origins = self.rows + part.rows, part.origins
         found: dict[str, np.ndarray] = {}
         try:
             for how, is_broken in self._breaches(part):
@@ -142,7 +143,7 @@ class RuleTally:
         example = f", such as {quoted(broken.example)}" if broken.example and self.manner.shows_cells else ""
         message = f"{counted(broken.count, 'row')} ({percent(broken.count / self.rows)}){hows}{example}"
         tolerated = f" Up to {percent(self.rule.tolerate)} may." if self.rule.tolerate else ""
-        return f"{message} ({broken.where()}).{tolerated}"
+        return f"{message} ({broken.where(self._origins)}).{tolerated}"
 
     def _of_size(self, fewest: int | None, most: int | None) -> Iterator[Finding]:
         size = f"The table has {counted(self.rows, 'row')}"

@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
@@ -16,10 +15,7 @@ from simaudit.sources.csv.dialect import Dialect
 from simaudit.sources.csv.text_file import TextFile
 
 _SCAN_BYTES = 2**20  # stays in cache for the several looks at it
-_TEXT = pd.ArrowDtype(pa.string())  # twice as quick as "str"
 _MOST_TEXT_COLUMNS = 200  # each costs pandas a fixed time, which Arrow does not need
-# Before 3.1, pandas reads on one core and can miss the nearest float, so Arrow does the job better.
-_PANDAS_IS_QUICK = "max_threads" in dir(pd.options.mode)
 
 
 class Floats(NamedTuple):
@@ -110,6 +106,13 @@ def _count_separators(file: TextFile, start: int, sep: str) -> int | None:
     return None if np.isnan(total) else int(total)
 
 
+def _is_pandas_quick() -> bool:
+    """Before 3.1, pandas reads on one core and can miss the nearest float, so Arrow does the job better."""
+    import pandas as pd
+
+    return "max_threads" in dir(pd.options.mode)
+
+
 def parse_file(
     file: TextFile,
     dialect: Dialect,
@@ -121,8 +124,10 @@ def parse_file(
 
     pandas pads short rows in silence. Counting the separators shows whether it did.
     """
+    import pandas as pd  # `check` streams, and starts without it
+
     numbers, markers, decimal = wanted.positions, list(wanted.markers), wanted.mark
-    if not _PANDAS_IS_QUICK or file.encoding != "utf-8" or width < 2 or dialect.sep == " " or dialect.has_backslashes:
+    if not _is_pandas_quick() or file.encoding != "utf-8" or width < 2 or dialect.sep == " " or dialect.has_backslashes:
         return None
     if width - len(numbers) > _MOST_TEXT_COLUMNS:
         return None
@@ -132,6 +137,7 @@ def parse_file(
         return None
     names = [str(at) for at in range(width)]
     floats = {names[at] for at in numbers}
+    text = pd.ArrowDtype(pa.string())  # twice as quick as "str"
     are_all_floats = len(floats) == width  # pandas is slow to look up many columns' own settings
     try:
         with pd.option_context("mode.max_threads", thread_count()), warnings.catch_warnings():
@@ -146,7 +152,7 @@ def parse_file(
                 index_col=False,
                 skiprows=len(above),
                 compression=None,
-                dtype=float if are_all_floats else {name: float if name in floats else _TEXT for name in names},
+                dtype=float if are_all_floats else {name: float if name in floats else text for name in names},
                 na_values=markers if are_all_floats else dict.fromkeys(floats, markers),
                 keep_default_na=False,
             )

@@ -9,12 +9,11 @@ from simaudit.errors import SimauditError
 from simaudit.remarks import note
 from simaudit.runtime import in_order
 from simaudit.sources.arrow_source import cause_of
-from simaudit.sources.frame import UNNAMED_INDEX, cells_of
 from simaudit.sources.limits import check_unpacked
 from simaudit.sources.many.remarks import lacking_columns
 from simaudit.sources.parquet.folder import common_schema, conformed
 from simaudit.sources.parquet.part import INDEX_PREFIX, Part, decoded_size
-from simaudit.sources.source import BATCH_BYTES, Batch, Source, rows_per_batch
+from simaudit.sources.source import BATCH_BYTES, UNNAMED_INDEX, Batch, Source, rows_per_batch
 from simaudit.sources.stored import StoredFile
 
 BASELINE_KEY = b"simaudit.baseline"
@@ -126,6 +125,8 @@ class ParquetSource(Source):
         batch = Batch.of_some(table, positions, len(self.names))
         for place, at in enumerate(positions):
             if at in self._periods:  # pandas stores a period as a plain count
+                from simaudit.sources.frame import cells_of  # `check` starts without pandas
+
                 with self._explained():
                     batch.columns[at] = cells_of(table.select([place]).to_pandas().reset_index().iloc[:, -1])
         return batch
