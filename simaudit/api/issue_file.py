@@ -1,7 +1,6 @@
 """`--issues`, for the commands that have rows to fix."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
 import pyarrow as pa

@@ -8,8 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from simaudit.sources.limits import check_width
-from simaudit.sources.source import UNNAMED_INDEX, NOT_READ, Batch, Cells, Source
-
+from simaudit.sources.source import NOT_READ, UNNAMED_INDEX, Batch, Cells, Source
 
 
 class FrameSource(Source):

@@ -169,8 +169,9 @@ def test_typed_columns_take_every_rule():
         (["03/04/2026"] * 5_000 + ["04/13/2026"], {"max": "2026-03-31"}, [5_001]),
         (["None"] + ["1"] * 5_000 + [f"word {n}" for n in range(5_000)], {"required": True}, []),
         (["1", "2"] * 2_500 + ["-"] * 3_000, {"required": True}, list(range(5_001, 8_001))),
+        ([f"word {n}" for n in range(5_000)] + ["1", "2"] * 4_000 + ["-"], {"required": True}, []),
     ],
-    ids=["month first", "text after all", "numbers all along"],
+    ids=["month first", "text after all", "numbers all along", "text at first"],
 )
 def test_late_rows_settle_how_early_ones_are_read(cells, rule, rows, streaming):
     streaming()
