@@ -109,6 +109,8 @@ def test_a_row_is_reported_with_its_file(cli):
     assert outliers["outliers"][0]["origin"] == {"file": "days/100.csv", "row": 5}
     assert "151 [row 51 of days/100.csv]" in outliers["warnings"][0]
     assert "105 [row 5 of days/100.csv]" in cli("audit", "days", "-f", "markdown").out.replace("\\", "")
+    (broken,) = simaudit.check("days", config={"rules": [{"column": "a", "max": 100}]}).findings
+    assert "105 [row 5 of days/100.csv]" in broken.message
     assert cli("outliers", "days", "-f", "csv").out.splitlines()[1].endswith("days/100.csv,5")
 
 
