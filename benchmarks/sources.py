@@ -19,6 +19,7 @@ import pyarrow.parquet as pq
 from timing import OUT, SIMAUDIT, best, duration, header, normal_file, process, row
 
 from simaudit.columns.loading import load
+from simaudit.runtime import using_threads
 from simaudit.sources.options import ReadOptions
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -43,7 +44,8 @@ def _made(name, write):
 def _compare(name, data, theirs):
     # Taking turns gives both the same state of the machine.
     calls = partial(load, data, ReadOptions()), theirs
-    ours, other = np.min([[best(call, 2) for call in calls] for _ in range(2)], axis=0)
+    with using_threads(None):  # as in every command
+        ours, other = np.min([[best(call, 2) for call in calls] for _ in range(2)], axis=0)
     row(name, duration(ours), duration(other), f"{ours / other:.2f}")
 
 

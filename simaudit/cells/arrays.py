@@ -27,7 +27,7 @@ def floats(cells: Cells) -> np.ndarray:
     """A typed column as float64, with NaN for null."""
     if pa.types.is_decimal(cells.type):  # Arrow's direct cast can miss the nearest float, which a CSV would give
         cells = cells.cast(pa.string())
-    return np.asarray(cells if cells.type == pa.float64() else cells.cast(pa.float64(), safe=False))
+    return np.asarray(whole(cells if cells.type == pa.float64() else cells.cast(pa.float64(), safe=False)))
 
 
 def as_text(cells: Cells) -> Cells:

@@ -115,3 +115,20 @@ def test_a_temporary_copy_is_private_and_goes_with_its_source():
     del source
     gc.collect()
     assert not copy.exists()
+
+
+@pytest.mark.skipif(not bulk_parsers._PANDAS_IS_QUICK, reason="this pandas is not used for loading")
+@pytest.mark.parametrize(
+    ("odd_rows", "is_quick"),
+    [
+        ('"x, ""y""",2.5,"7"\n', True),
+        ('"x,y",2.5,7\nshort,2.5\n', False),  # the quoted separator makes up for the one that is missing
+        ('"x\ny",2.5,7\n', False),
+    ],
+)
+def test_a_quoted_file_is_loaded_quickly_only_if_every_row_is_full(odd_rows, is_quick, monkeypatch):
+    monkeypatch.setattr("simaudit.sources.csv.source._LARGE_BYTES", 0)
+    rows = "".join(f'"shop {row}",{row}.5,{row % 7}\n' for row in range(300))
+    content = f"name,size,count\n{rows}{odd_rows}{rows}"
+    read_both_ways(content)
+    assert (opened(content).read().columns[1].type == "double") == is_quick

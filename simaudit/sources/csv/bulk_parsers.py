@@ -2,7 +2,7 @@
 
 import codecs
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
+from simaudit.cells.arrays import text_bytes
 from simaudit.runtime import in_order, thread_count
 from simaudit.sources.csv.dialect import Dialect
 from simaudit.sources.csv.text_file import TextFile
@@ -87,23 +88,43 @@ def parse_block(
     return table
 
 
-def _count_separators(file: TextFile, start: int, sep: str) -> int | None:
-    """How many there are from this byte on; None if other signs there make the count meaningless."""
+class _Signs(NamedTuple):
+    separators: int
+    lines: int | None  # counted only where there are quotes
+
+
+def _count_signs(file: TextFile, start: int, sep: str) -> _Signs | None:
+    """From this byte on; None if other signs there make the counts meaningless."""
     size, stretch = file.path.stat().st_size, 8 * _SCAN_BYTES
 
-    def of_stretch(first: int) -> float:
-        total = 0
+    def blocks(first: int) -> Iterator[bytes]:
         with file.path.open("rb", buffering=0) as raw:
             for at in range(first, min(first + stretch, size), _SCAN_BYTES):
                 raw.seek(at)
-                block = raw.read(_SCAN_BYTES + 2)  # a line end or a byte order mark may lie across the seam
-                if b'"' in block or _trips_parsers(block) or _count_lone_returns(block):
-                    return np.nan
-                total += _count(block, sep) - block[_SCAN_BYTES:].count(sep.encode())
-        return total
+                yield raw.read(_SCAN_BYTES + 2)  # a line end or a byte order mark may lie across the seam
 
-    total = sum(in_order(of_stretch, range(start, size, stretch)))
-    return None if np.isnan(total) else int(total)
+    def count(block: bytes, sign: str) -> int:
+        return _count(block, sign) - block[_SCAN_BYTES:].count(sign.encode())
+
+    def of_stretch(first: int) -> tuple[float, float]:
+        """Its separators, and its lines if it has quotes. NaN for what is not known."""
+        separators, lines = 0, 0.0
+        for block in blocks(first):
+            if _trips_parsers(block) or _count_lone_returns(block) or (b'"' in block and not has_quotes):
+                return np.nan, np.nan
+            separators += count(block, sep)
+            lines += count(block, "\n") if has_quotes else 0
+        return separators, lines
+
+    with file.path.open("rb") as raw:
+        raw.seek(start)
+        has_quotes = b'"' in raw.read(_SCAN_BYTES)  # counting lines would slow down the files that have none
+        raw.seek(size - 1)
+        is_last_line_open = raw.read(1) != b"\n"
+    separators, lines = np.sum([(0, 0), *in_order(of_stretch, range(start, size, stretch))], axis=0)
+    if np.isnan(separators) or (has_quotes and is_last_line_open):
+        return None
+    return _Signs(int(separators), int(lines) if has_quotes else None)
 
 
 def _is_pandas_quick() -> bool:
@@ -122,7 +143,7 @@ def parse_file(
 ) -> pa.Table | None:
     """All that follows the lines `above`, through pandas, with the `wanted` columns as floats.
 
-    pandas pads short rows in silence. Counting the separators shows whether it did.
+    pandas pads short rows in silence. Counting the separators outside the cells shows whether it did.
     """
     import pandas as pd  # `check` streams, and starts without it
 
@@ -133,7 +154,9 @@ def parse_file(
         return None
     if any(line.count(b'"') % 2 or line.endswith(b"\r") for line in above):  # pandas would skip other lines
         return None
-    if (separators := _count_separators(file, sum(map(len, above)), dialect.sep)) is None:
+    if (signs := _count_signs(file, sum(map(len, above)), dialect.sep)) is None:
+        return None
+    if signs.lines is not None and (dialect.is_padded or decimal == dialect.sep):  # a quoted float could hide one
         return None
     names = [str(at) for at in range(width)]
     floats = {names[at] for at in numbers}
@@ -158,6 +181,10 @@ def parse_file(
             )
     except (ValueError, pd.errors.ParserWarning):
         return None
-    if separators != len(frame) * (width - 1):
-        return None
-    return pa.table([pa.array(cells.to_numpy() if name in floats else cells) for name, cells in frame.items()], names)
+    table = pa.table([pa.array(cells.to_numpy() if name in floats else cells) for name, cells in frame.items()], names)
+    separators = signs.separators
+    if signs.lines is not None:
+        texts = (chunk for name in names if name not in floats for chunk in table[name].chunks)
+        separators -= sum(int(np.count_nonzero(text_bytes(chunk)[0] == ord(dialect.sep))) for chunk in texts)
+    # Fewer rows than lines mean a blank line or a cell of several lines, which take a closer look.
+    return table if separators == len(frame) * (width - 1) and signs.lines in (None, len(frame)) else None

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from simaudit.cells import patterns
+from simaudit.cells.arrays import whole
 from simaudit.cells.numbers import EXACT_INTEGERS
 from simaudit.errors import require
 from simaudit.remarks import Remarks, note
@@ -210,7 +211,7 @@ class DelimitedSource(LaidOutSource):
 
         def is_exact(at: int) -> bool:
             """A float that is infinite or huge was a code such as 50E0691, or has lost digits."""
-            values = table.column(at).to_numpy()
+            values = np.asarray(whole(table.column(at)))
             if np.einsum("i,i", values, values) < float(EXACT_INTEGERS) ** 2:  # one quick pass, if none is missing
                 return True
             return max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) < EXACT_INTEGERS

@@ -13,6 +13,7 @@ from simaudit.sources.databases.source import DatabaseSource
 from simaudit.sources.options import ReadOptions
 
 _BATCH_ROWS = 122_880  # one of DuckDB's row groups
+_MOST_BYTES_AT_ONCE = 2**29  # a table that would not be streamed anyway is fetched whole, on all the cores
 
 
 class DuckDbSource(DatabaseSource):
@@ -50,7 +51,10 @@ class DuckDbSource(DatabaseSource):
 
     def run(self, sql: str) -> Iterator[pa.RecordBatch]:
         with self._cursor(sql) as cursor:
-            yield from cursor.sql(sql).to_arrow_reader(_BATCH_ROWS)
+            if self.estimated_bytes <= _MOST_BYTES_AT_ONCE:
+                yield from cursor.sql(sql).to_arrow_table().to_batches()
+            else:
+                yield from cursor.sql(sql).to_arrow_reader(_BATCH_ROWS)
 
     def describe(self, sql: str) -> pa.Schema:
         with self._cursor(sql) as cursor:

@@ -39,7 +39,10 @@ def as_table(rows: Sequence[tuple[int, list[str]]], width: int) -> pa.Table:
 
 def rows_at(table: pa.Table, positions: Sequence[int], width: int) -> list[Row]:
     """Stripped cells, also of columns that were parsed."""
-    columns = [[column[at].as_py() for at in positions] for column in table.columns[:width]]
+    if isinstance(positions, range) and positions.step == 1:
+        columns = [table.column(at).slice(positions.start, len(positions)).to_pylist() for at in range(width)]
+    else:
+        columns = [[column[at].as_py() for at in positions] for column in table.columns[:width]]
     return [
         ["" if cell is None or cell != cell else str(cell).strip() for cell in row]
         for row in zip(*columns, strict=True)

@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simaudit.cells.arrays import flags
+from simaudit.cells.arrays import flags, whole
 from simaudit.cells.patterns import PLAIN_NUMBER
 from simaudit.sources.layout.header import Layout
 from simaudit.sources.layout.rows import shape
@@ -38,6 +39,11 @@ class Totals:
         self.sum += float(values.sum())
         self.low, self.high = float(values.min(initial=self.low)), float(values.max(initial=self.high))
 
+    def add_one(self, value: float) -> None:
+        if not math.isnan(value):
+            self.count, self.sum = self.count + 1, self.sum + value
+            self.low, self.high = min(self.low, value), max(self.high, value)
+
     def chance_as_sum(self, value: float) -> float | None:
         """Roughly how often a value of the data would be this near the sum. None if it is not near."""
         # A sum of rounded fractions drifts from their rounded sum.
@@ -57,6 +63,7 @@ class Totals:
         return min(1, 5 * _step(value) / (self.high - self.low)) if self.high > self.low else 1
 
 
+@lru_cache(MOST_SUMMARY_ROWS * _MOST_COLUMNS)  # each of many files asks several times about the same values
 def _step(value: float) -> float:
     """The place of the last digit that is not zero."""
     return 10.0 ** int(Decimal(repr(value)).normalize().as_tuple().exponent)
@@ -67,7 +74,7 @@ def _numbers(cells: pa.ChunkedArray, mark: str) -> np.ndarray:
     values = None
     if mark == "." or not pa.types.is_string(cells.type):
         with suppress(pa.ArrowInvalid):
-            values = np.asarray(cells.cast(pa.float64()))
+            values = np.asarray(whole(cells if cells.type == pa.float64() else cells.cast(pa.float64())))
     if values is None:
         signs = np.where(flags(pc.match_substring_regex(cells, r"^[^0-9]*[-−(]|-\s*$")), -1, 1)
         bare = pc.replace_substring_regex(cells, r"^[^0-9.,]+|[^0-9]+$|[ '’\x{a0}\x{202f}]", "")
@@ -97,8 +104,10 @@ def _labels(table: pa.Table, layout: Layout) -> list[str]:
 
 def ends_in_label(table: pa.Table, layout: Layout) -> bool:
     """Whether the last row, and none near it, is called something like Total."""
-    *others, last = _labels(table.slice(max(0, table.num_rows - _NEIGHBOURS)), layout) or [""]
-    return bool(layout.typed and _LABEL.fullmatch(last)) and last not in others
+    (last,) = _labels(table.slice(max(0, table.num_rows - 1)), layout) or [""]
+    if not (layout.typed and _LABEL.fullmatch(last)):
+        return False
+    return last not in _labels(table.slice(max(0, table.num_rows - _NEIGHBOURS)), layout)[:-1]
 
 
 def count_summary_rows(
@@ -126,8 +135,8 @@ def count_summary_rows(
         for at, column in zip(columns, totals, strict=True):
             column.add(_numbers(part.column(at), mark))
     for count in range(most, 0, -1):
-        if all(_is_summary(values[at].tolist(), totals, is_labelled[at]) for at in range(-count, 0)):
+        if all(_is_summary(values[at].tolist(), totals, is_labelled[at]) for at in range(-1, -count - 1, -1)):
             return count
-        for value, column in zip(values[-count], totals, strict=True):
-            column.add(np.array([value]))
+        for value, column in zip(values[-count].tolist(), totals, strict=True):
+            column.add_one(value)
     return 0
