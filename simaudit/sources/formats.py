@@ -50,6 +50,8 @@ def _is_duckdb(path: Path) -> bool:
 def _is_json(path: Path) -> bool:
     # Without byte order marks and NULs, the signs of UTF-16 are those of ASCII.
     start = first_bytes(path, 4096).lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
+    # Below a comment or a Markdown fence it is broken JSON, which must not pass for a CSV.
+    start = re.sub(rb"\A(?:(?:#|//|```).*\n)+", b"", start)
     return bool(re.match(rb'\s*(?:\{\s*(?:"|\}\s*(?:\{|$))|\[\s*(?:[{\[]|\]\s*$))', start))
 
 

@@ -76,6 +76,12 @@ def test_a_broken_line_is_named(bad, after):
         read(written(lines(*ROWS) + "\n" + bad + after, "t.jsonl"))
 
 
+@pytest.mark.parametrize("above", ["```json\n", "// exported\n"])
+def test_json_below_a_comment_is_not_taken_for_a_csv(above):
+    with pytest.raises(SimauditError, match="line 1 is not valid JSON"):
+        read(above + lines(*ROWS))
+
+
 def test_a_broken_document_names_the_line():
     with pytest.raises(SimauditError, match="line 3 is not valid JSON"):
         read('[\n{"a": 1},\n{"a": 2')

@@ -197,9 +197,9 @@ class DelimitedSource(LaidOutSource):
 
     def _parse_all(self, floats: Floats) -> pa.Table | None:
         width = self.layout.width
-        if self._size == self.table_bytes or self._size > BLOCK_BYTES:
+        if self._size == self.table_bytes:
             return parse_file(self.file, self.dialect, self.lines_above(), width, floats)
-        # Among many small files, pandas' fixed costs would add up.
+        # Many files are read side by side, where pandas' fixed costs would add up and its global options would clash.
         body = b"".join(self.file.blocks(self._size + 1, self._lines_above))
         return parse_block(self.file.as_utf8(body), self.dialect, width, (), floats) if body.endswith(b"\n") else None
 

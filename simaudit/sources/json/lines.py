@@ -1,8 +1,8 @@
 """JSON Lines. Arrow parses each block of lines that it can read without loss, and the json module takes the rest."""
 
 import json
+import re
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
 import pyarrow as pa
@@ -18,6 +18,7 @@ from simaudit.sources.json.columns import table_of
 from simaudit.sources.json.document import broken
 
 BLOCK_BYTES = 2**22  # one core's work at a time
+_STARTS_WITH_OBJECT = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 
 
 class LineReader:
@@ -34,15 +35,23 @@ class LineReader:
 
     def _table(self, numbered: tuple[int, bytes]) -> pa.Table:
         number, block = numbered
-        with suppress(pa.ArrowException):
-            table = self._through_arrow(self.file.as_utf8(block))
+        table = self._parsed_in_bulk(self.file.as_utf8(block))
+        return table_of(list(self._objects(block, number))) if table is None else table
+
+    def _parsed_in_bulk(self, block: bytes) -> pa.Table | None:
+        # Arrow 24 takes a line of null for a row, and ends the process if it is the first.
+        if not _STARTS_WITH_OBJECT.match(block) or b"\nnull" in block:
+            return None
+        try:
+            table = self._through_arrow(block)
             if times := _times_as_text(table.schema):
                 self._kept_as_text = pa.unify_schemas([self._kept_as_text, pa.schema(times)])
-                table = self._through_arrow(self.file.as_utf8(block), table.schema)
-            table = flattened(table)
-            if not any(map(_may_have_lost_digits, table.columns)):
-                return table
-        return table_of(list(self._objects(block, number)))
+                table = self._through_arrow(block, table.schema)
+            table.validate(full=True)  # nor does it check that text is UTF-8
+        except pa.ArrowException:
+            return None
+        table = flattened(table)
+        return None if any(map(_may_have_lost_digits, table.columns)) else table
 
     def _through_arrow(self, block: bytes, inferred: pa.Schema | None = None) -> pa.Table:
         """A second try keeps the order of the fields that the first inferred."""

@@ -14,8 +14,8 @@ from simaudit.runtime import in_order
 from simaudit.sources.layout.source import LaidOutSource
 from simaudit.sources.many.remarks import lacking_columns, summed_up
 from simaudit.sources.options import match_names
-from simaudit.sources.pieces import PiecedSource
-from simaudit.sources.source import BATCH_BYTES, NOT_READ, Batch, Source
+from simaudit.sources.pieces import PiecedSource, joined
+from simaudit.sources.source import BATCH_BYTES, MOST_HELD_BYTES, NOT_READ, Batch, Source
 from simaudit.sources.stored import StoredFile
 from simaudit.table import RowOrigins
 from simaudit.wording import listing
@@ -80,12 +80,17 @@ class FilesSource(PiecedSource):
         elif styles:
             self.style = with_comma[0].style if with_comma else min(styles, key=lambda style: len(style.doubted))
 
-    def pieces(self, as_written: Collection[str], skipped: Collection[str]) -> Iterator[Batch]:
+    def read(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Batch:
+        return joined(list(self.pieces(as_written, skipped, MOST_HELD_BYTES)), len(self.names))
+
+    def pieces(
+        self, as_written: Collection[str], skipped: Collection[str], most_at_once: int = BATCH_BYTES
+    ) -> Iterator[Batch]:
         def pieces_of(member: Member) -> tuple[Member, Iterable[Batch]]:
             own = dict(zip(member.source.names, (self.names[at] for at in member.positions), strict=True))
             wishes = [{name for name in own if own[name] in wish} for wish in (as_written, skipped)]
             # Small files are read ahead on the cores. A large one is streamed when its turn comes.
-            is_small = member.source.estimated_bytes <= BATCH_BYTES
+            is_small = member.source.estimated_bytes <= most_at_once
             return member, [member.source.read(*wishes)] if is_small else member.source.batches(*wishes)
 
         self.origins, rows = RowOrigins(), 0
