@@ -10,9 +10,11 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pandas as pd
 import pytest
-from conftest import ROOT, SAMPLES
+from conftest import ROOT, SAMPLES, process
 
+import simaudit
 from simaudit.checks.registry import FLOORS
 from simaudit.settings import load_settings
 from simaudit.similarity.measures.catalog import MEASURES
@@ -64,7 +66,7 @@ def test_the_rules_page_shows_real_settings_and_output(cli):
     exec(*blocks("docs/rules.md", "python"))
 
 
-RECIPES = re.findall(r"simaudit \w+ data/.*", page("docs/automation.md"))
+RECIPES = re.findall(r"simaudit (?!monitor)\w+ data/.*", page("docs/automation.md"))
 
 
 def run_recipe(line, today):
@@ -93,6 +95,18 @@ def test_the_recipes_gate(line, today, code):
     done = run_recipe(line, today)
     assert (done.returncode, done.stderr) == (code, b"")
     assert all(Path(name).stat().st_size for name in re.findall(r"--report (\S+)", line))
+
+
+def test_the_cron_recipe_is_silent_until_a_night_fails():
+    (line,) = re.findall(r"simaudit monitor data/.*", page("docs/automation.md"))
+    table = pd.read_csv(SAMPLES / "deliveries.csv")
+    simaudit.monitor(table[table.delivered_at < "2026-03-09"], "orders.history", every="day")
+    Path("data").mkdir()
+    for day, code in (("2026-03-09", 0), ("2026-03-10", 1)):
+        table[table.delivered_at.str.startswith(day)].to_csv("data/today.csv", index=False)
+        done = process(*shlex.split(line)[1:])
+        assert (done.returncode, b"Glasgow" in done.stdout, bool(done.stdout)) == (code, bool(code), bool(code))
+        assert f"}} {1 - code}\n" in Path("monitor.prom").read_text().split("simaudit_passed{")[1].split("#")[0]
 
 
 def test_the_settings_example_is_valid_and_the_floors_are_current():

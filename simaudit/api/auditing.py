@@ -19,8 +19,8 @@ from simaudit.checks.rules.tallying import Manner
 from simaudit.columns.loading import read_table, require_rows
 from simaudit.columns.pairing import named_like
 from simaudit.errors import SimauditError, require
-from simaudit.judging.causes import graded
 from simaudit.judging.check import Command
+from simaudit.judging.deviation import graded
 from simaudit.judging.limits import judge_against_limits
 from simaudit.profiles.building import build_profile
 from simaudit.remarks import Remarks

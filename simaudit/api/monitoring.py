@@ -21,12 +21,14 @@ from simaudit.columns.loading import read_table, require_rows
 from simaudit.columns.pairing import named_like
 from simaudit.errors import SimauditError, require, require_choice
 from simaudit.history import dating
-from simaudit.history.arrivals import time_column, windows_of
+from simaudit.history.arrival import Arrival
 from simaudit.history.batch import Batch
+from simaudit.history.cutting import time_column, windows_of
 from simaudit.history.file import open_history
+from simaudit.history.models import expected_meanings
 from simaudit.history.store import Store
 from simaudit.history.timeline import episodes, span_of, traces
-from simaudit.history.watch import Arrival, Outcome, Watch
+from simaudit.history.watch import Outcome, Watch
 from simaudit.history.windows import LENGTHS, window_label
 from simaudit.judging.bands import FEWEST_BATCHES
 from simaudit.judging.check import Command
@@ -124,7 +126,7 @@ def _arrival(
     source = open_source(table, job.options)
     label, named = dating.label_and_time(source.name)
     said = named if given is None else given
-    expected = watch.expected_meanings(np.inf if said is None else said)
+    expected = expected_meanings(watch.store, np.inf if said is None else said)
     remarks = job.check_names([*source.names, *expected])
     profile = profile_of(source, job, expected or time_hint(job.settings))
     profile.remarks += remarks
@@ -171,7 +173,7 @@ def _files(
 
 
 def _windows(source: Source, every: str, watch: Watch, job: Job, rulebook: Rulebook) -> Iterator[Arrival]:
-    expected = watch.expected_meanings(np.inf)
+    expected = expected_meanings(watch.store, np.inf)
     remarks = job.check_names([*source.names, *expected])
     table = named_like(list(expected), read_table(source, job.options, expected or time_hint(job.settings)))
     require_rows(table.name, table.rows)

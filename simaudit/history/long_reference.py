@@ -8,11 +8,12 @@ import pyarrow as pa
 
 from simaudit.cells.times import DAY, HOUR
 from simaudit.checks.registry import checks_of
+from simaudit.history.arrival import Arrival
 from simaudit.history.file import open_history
-from simaudit.history.watch import Arrival, Watch
+from simaudit.history.watch import Watch
 from simaudit.history.windows import LENGTHS, Window, complete, cut, window_starts
-from simaudit.judging.causes import Deviation
 from simaudit.judging.check import Check, Command
+from simaudit.judging.deviation import Deviation
 from simaudit.judging.measurement import Scope
 from simaudit.profiles.building import build_profile
 from simaudit.profiles.clock import are_stray, clock_column, local_times, usual_span

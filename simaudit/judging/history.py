@@ -8,8 +8,8 @@ import numpy as np
 
 from simaudit.cells.times import DAY
 from simaudit.judging.bands import FEWEST_BATCHES, expected_bands
-from simaudit.judging.causes import Deviation
 from simaudit.judging.check import Check
+from simaudit.judging.deviation import Deviation
 from simaudit.judging.forecast import hour_slots
 from simaudit.judging.measurement import CannotRun, Reading, Scale, Scope
 from simaudit.judging.past import READINGS, Past, Status, is_multiplied
@@ -96,7 +96,7 @@ class Judgement:
             is_failing = (
                 columns is None
                 or not set(columns).isdisjoint(found.columns)
-                or (not found.columns and found.check in checks)
+                or (bool(checks) and not found.columns and found.check in {*checks, "joint"})
             )
             if (
                 is_failing

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from simaudit.judging.causes import Deviation
 from simaudit.judging.check import Check
+from simaudit.judging.deviation import Deviation
 from simaudit.judging.measurement import CannotRun, Change, Scope
 from simaudit.profiles.profile import Profile
 from simaudit.results import Finding, NotRun

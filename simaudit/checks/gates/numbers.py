@@ -9,6 +9,7 @@ import numpy as np
 
 from simaudit.cells.times import spelled_time
 from simaudit.checks.gates.collapse import ADVICE
+from simaudit.checks.gates.shapes import describe_dates, describe_shape
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import Counts, share_change
 from simaudit.profiles.privacy import FEWEST_SHARING, blurred, digest
@@ -18,14 +19,13 @@ from simaudit.stats.ranks import quantiles
 from simaudit.stats.rounding import comparable
 from simaudit.stats.two_sample import ks_distance, ks_test, pooled_counts, rank_test
 from simaudit.table import Kind
-from simaudit.wording import amount, factor, percent
+from simaudit.wording import amount, percent
 
 _RANK_TEST_SHARE = 0.7  # most real changes are shifts, which the rank test sees best
 _FOLLOWED = {"Median": 0.5, "10th percentile": 0.1, "90th percentile": 0.9}
 _STANDARD_ERRORS = 3  # of a sampled quantile; the judge adds the swing of the past batches
 _SURELY_CONSTANT = 28  # batches
 _LIST_SIZES = 20, 1_000
-_OTHER_UNIT = 8  # feet for inches is 12, and cents for euros 100
 
 
 def _count_of(ordered: np.ndarray, value: float) -> int:
@@ -120,7 +120,7 @@ class Numbers(Measurement):
             return min(by_ks / (1 - _RANK_TEST_SHARE), by_ranks / _RANK_TEST_SHARE)
 
         def describe() -> str:
-            change = _describe_dates(before, after) if self.column.kind is Kind.TIME else describe_shape(before, after)
+            change = describe_dates(before, after) if self.column.kind is Kind.TIME else describe_shape(before, after)
             return prefix + change if prefix else change[0].upper() + change[1:]
 
         expected, observed = map(spelled_time, medians) if self.column.kind is Kind.TIME else medians
@@ -194,26 +194,3 @@ class Numbers(Measurement):
             # A step from one tied value to the next is no change if it is tiny beside the column's spread.
             least = max(floor * (high - low), 1e-6 * abs(value), 2 * abs(stored - value))
             yield Reading(Series(self.check, name, self.key, scale), stored, least, doubt=doubt, test="shape")
-
-
-def _describe_dates(before: np.ndarray, after: np.ndarray) -> str:
-    old, new = ([spelled_time(end)[:10] for end in quantiles(side, [0.1, 0.9])] for side in (before, after))
-    return f"middle 80% {old[0]}…{old[1]} → {new[0]}…{new[1]}."
-
-
-def describe_shape(before: np.ndarray, after: np.ndarray) -> str:
-    old, new = (quantiles(side, [0.1, 0.5, 0.9]).tolist() for side in (before, after))
-    old_spread, new_spread = old[2] - old[0], new[2] - new[0]
-    stretch = new_spread / old_spread if old_spread and new_spread else 1
-    shift = abs(new[1] - old[1])
-    median = f"median {amount(old[1])} → {amount(new[1])}"
-    unit_hint = "" if 1 / _OTHER_UNIT < stretch < _OTHER_UNIT else " Check for a change of unit."
-    if old[0] * old[2] > 0 and not 0.7 < (ratio := new[1] / old[1]) < 1.4 and ratio:
-        return f"{median}, about {factor(ratio)}.{unit_hint}"
-    # In a normal column the middle 80% spans 2.56 standard deviations, so this asks which moved more in those.
-    if abs(new_spread - old_spread) > 2.5 * shift or not shift:
-        if old[0] == new[0] and old[2] == new[2]:
-            return f"mean {amount(before.mean())} → {amount(after.mean())}; the mix of values changed."
-        spans = f"{amount(old[0])}…{amount(old[2])} → {amount(new[0])}…{amount(new[2])}"
-        return f"middle 80% {spans}, spread about {factor(stretch)}.{unit_hint}"
-    return f"{median} ({'+' if new[1] > old[1] else '-'}{amount(shift, 3)})."
