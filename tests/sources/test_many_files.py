@@ -50,6 +50,11 @@ def test_a_file_that_lacks_a_column_is_named(files):
     table = read(folder(files))
     assert cells(table) == {"x": [1, 3], "y": [2, None]}
     assert table.remarks.warnings == (f"days: {list(files)[1]} lacks the column y, counted as missing there.",)
+    assert simaudit.check("days", config={"rules": [{"column": "y", "min": 0}]}).warnings == table.remarks.warnings
+    assert set(table.remarks.warnings) <= set(simaudit.detect_drift("days", "days").warnings)
+    # A column that is not read is not missed.
+    assert read(Path("days"), exclude=["y"]).remarks.warnings == ()
+    assert simaudit.check("days", config={"rules": [{"column": "x", "min": 0}]}).warnings == ()
 
 
 @pytest.mark.parametrize(

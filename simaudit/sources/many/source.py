@@ -56,11 +56,6 @@ class FilesSource(PiecedSource):
             for key in dict.fromkeys(key for source in sources for key in source.reading)
         } | {"files": str(len(sources))}
         self._settle_mark(sources)
-        self.remarks += lacking_columns(
-            name,
-            self.names,
-            {str(m.file.within): {self.names[at] for at in (*m.positions, *m.keys)} for m in self._members},
-        )
 
     def _place(self, names: Sequence[str]) -> list[int]:
         """Where these columns lie in the whole table, which gains those that are new."""
@@ -93,6 +88,11 @@ class FilesSource(PiecedSource):
             is_small = member.source.estimated_bytes <= most_at_once
             return member, [member.source.read(*wishes)] if is_small else member.source.batches(*wishes)
 
+        self.remarks += lacking_columns(
+            self.name,
+            [name for name in self.names if name not in skipped],
+            {str(m.file.within): {self.names[at] for at in (*m.positions, *m.keys)} for m in self._members},
+        )
         self.origins, rows = RowOrigins(), 0
         for member, pieces in in_order(pieces_of, self._members):
             self.origins.add(member.file.name, rows)

@@ -48,22 +48,27 @@ class ParquetSource(Source):
         self.is_baseline = BASELINE_KEY in (self.schema.metadata or {})
         self.estimated_rows = sum(part.rows for part in self._parts)
         self.estimated_bytes = decoded + 8 * self.estimated_rows * len(self.names)
+        self._columns_by_file: dict[str, set[str]] = {}
         if is_folder:
-            self._describe_files(stored)
+            self._describe_files()
 
     def _part_of(self, file: StoredFile) -> Part:
         with self._explained(file):
             return Part(file, file.partition_keys() if self._is_folder else {})
 
-    def _describe_files(self, names: Sequence[str]) -> None:
+    def _describe_files(self) -> None:
         self.reading["files"] = str(len(self._parts))
-        held, rows = {}, 0
+        rows = 0
         for part in self._parts:
             self.origins.add(part.file.name, rows)
             rows += part.rows
             if part.rows:
-                held[str(part.file.within)] = {*part.schema().names, *part.keys}
-        self.remarks += lacking_columns(self.name, names, held)
+                self._columns_by_file[str(part.file.within)] = {*part.schema().names, *part.keys}
+
+    def _warn_of_lacking(self, skipped: Collection[str]) -> None:
+        stored = self.schema.names
+        wanted = [stored[at] for at, name in zip(self.kept, self.names, strict=True) if name not in skipped]
+        self.remarks += lacking_columns(self.name, wanted, self._columns_by_file)
 
     def _settle_int96(self) -> None:
         needs = {unit for part in self._parts for unit in part.int96_needs()}
@@ -132,11 +137,13 @@ class ParquetSource(Source):
         return batch
 
     def read(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Batch:
+        self._warn_of_lacking(skipped)
         names = self._stored_names(skipped)
         return self._batch(self.whole(names), names)
 
     def batches(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Iterator[Batch]:
         """Small files and row groups are joined into batches worth the overhead of handling each column."""
+        self._warn_of_lacking(skipped)
         wanted, names = rows_per_batch(len(self.names) - len(skipped)), self._stored_names(skipped)
         held: list[pa.Table] = []
         rows = size = 0
