@@ -83,7 +83,9 @@ def monitor(
         if tables and not record and path is not None and not path.exists():
             path = None
         with open_history(path, str(history), writes or path is None, files if writes else None) as store:
-            watch = Watch(store, checks_of(Command.MONITOR), job.settings, seed, writes or path is None)
+            watch = Watch(
+                store, checks_of(Command.MONITOR), job.settings, seed, writes or path is None, options=job.options
+            )
             if first is None:
                 return _timeline(store, job, str(history))
             sources = [first, *tables[1:]]
@@ -96,7 +98,7 @@ def monitor(
 
 
 def _as_batches(tables: list[Data], job: Job) -> tuple[list[Data], Remarks]:
-    listed = [batches_in(table, job.options, lambda name: dating.label_and_time(name)[1]) for table in tables]
+    listed = [batches_in(table, job.options, lambda name: dating.label_and_time(name, True)[1]) for table in tables]
     return [batch for batches, _ in listed for batch in batches], sum((remarks for _, remarks in listed), Remarks())
 
 
@@ -120,11 +122,31 @@ def _middle_time(profile: Profile, job: Job) -> float | None:
     return None if np.isnan(seconds).all() else float(np.nanmedian(seconds))
 
 
+def _order_of_names(names: Sequence[str], store: Store, job: Job) -> bool | None:
+    """Whether the day comes first in names such as 03-04-2026.csv."""
+    if not any(map(dating.is_ambiguous, names)):
+        return None
+    recorded = ((batch.label, batch.time if batch.is_dated else None) for batch in store.up_to(np.inf, _SHOWN_BEFORE))
+    # The option is also for the cells, which may be written the other way.
+    orders = dating.order_shown((name, None) for name in names), dating.order_shown(recorded), job.options.day_first
+    return next((order for order in orders if order is not None), None)
+
+
+def _name_of(table: Data | Source) -> str:
+    return table.name if isinstance(table, Source) else os.fspath(table) if isinstance(table, str | os.PathLike) else ""
+
+
 def _arrival(
-    table: Data | Source, given: float | None, watch: Watch, job: Job, is_live: bool, rulebook: Rulebook | None = None
+    table: Data | Source,
+    given: float | None,
+    day_first: bool | None,
+    watch: Watch,
+    job: Job,
+    is_live: bool,
+    rulebook: Rulebook | None = None,
 ) -> Arrival:
     source = open_source(table, job.options)
-    label, named = dating.label_and_time(source.name)
+    label, named = dating.label_and_time(source.name, day_first)
     said = named if given is None else given
     expected = expected_meanings(watch.store, np.inf if said is None else said)
     remarks = job.check_names([*source.names, *expected])
@@ -138,6 +160,16 @@ def _arrival(
     )
     watch.settings = job.settings
     time = _middle_time(profile, job) if said is None else said
+    if said is None and dating.is_ambiguous(source.name):
+        about = dating.now() if time is None and is_live else time
+        said = dating.label_and_time(source.name, dating.order_shown([(source.name, about)]))[1]
+        if said is None:
+            profile.remarks += warning(
+                "A file name such as 03-04-2026 is ambiguous, so it was not taken as the batch's date. "
+                "Pass --day-first or --month-first."
+            )
+        else:
+            time = said
     arrival = Arrival(profile, label, dating.now() if time is None else time, said is not None, is_live, time is None)
     if rulebook is None:
         return arrival
@@ -151,25 +183,18 @@ def _arrival(
 def _files(
     tables: list[Data | Source], at: dating.At | None, watch: Watch, job: Job, rulebook: Rulebook
 ) -> Iterator[Arrival]:
+    day_first = _order_of_names([_name_of(table) for table in tables], watch.store, job)
     if len(tables) == 1:
-        yield _arrival(
-            tables[0], None if at is None else dating.given_time(at), watch, job, is_live=True, rulebook=rulebook
-        )
+        given = None if at is None else dating.given_time(at)
+        yield _arrival(tables[0], given, day_first, watch, job, is_live=True, rulebook=rulebook)
         return
 
     def time_of(table: Data | Source) -> float:
-        name = (
-            table.name
-            if isinstance(table, Source)
-            else os.fspath(table)
-            if isinstance(table, str | os.PathLike)
-            else ""
-        )
-        named = dating.label_and_time(name)[1]
-        return _arrival(table, None, watch, job, is_live=False).time if named is None else named
+        named = dating.label_and_time(_name_of(table), day_first)[1]
+        return _arrival(table, None, day_first, watch, job, is_live=False).time if named is None else named
 
     for table in tracked("Judging batches", sorted(tables, key=time_of), len(tables)):
-        yield _arrival(table, None, watch, job, is_live=False, rulebook=rulebook)
+        yield _arrival(table, None, day_first, watch, job, is_live=False, rulebook=rulebook)
 
 
 def _windows(source: Source, every: str, watch: Watch, job: Job, rulebook: Rulebook) -> Iterator[Arrival]:

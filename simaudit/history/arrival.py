@@ -1,12 +1,14 @@
 """A batch as it arrives: whether it is a retry, a correction, or data that should have been newer."""
 
+import math
 import time as wall_clock
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
+from simaudit.cells.times import DAY, spelled_time
 from simaudit.history.batch import Batch
 from simaudit.history.store import Store
 from simaudit.judging.bands import FEWEST_BATCHES
@@ -17,6 +19,8 @@ from simaudit.wording import duration
 
 _ADVICE = "Check that new data arrived."
 _SHORTEST_REAL_INTERVAL = 600  # batches closer than this are a test or a catch-up, whose gaps mean nothing
+# How far a feed's times may outrun the wall clock: by a holiday shutdown, or by more where old files are replayed.
+_LONGEST_LEAP, _LONGEST_REPLAYED_LEAP = 21 * DAY, 180 * DAY
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Arrival:
     def retried(self, copies: Sequence[Batch], interval: float) -> Batch | None:
         """Of the batches with this content, the one that this is the same delivery as."""
         for batch in reversed(copies):
-            is_same = batch.label == self.label and (batch.time == self.time or not self.is_dated)
+            is_same = batch.label == self.label and (batch.time == self.time or not (self.is_dated and batch.is_dated))
             if is_same and (not self.is_live or self._follows_at_once(batch, interval)):
                 return batch
         return None
@@ -58,27 +62,76 @@ class Arrival:
             )
             return
         last = store.last_recorded()
-        if self.is_dated or last is None or last.label != self.label or self.corrected(store, interval):
+        if self.is_dated or last is None or last.label != self.label:
+            return
+        if last.is_accepted if last.is_misdated else self.corrected(store, interval):
             return
         # Where each file has so far been later than the one before, an earlier one under the same name is old data.
-        recent = [batch for batch in store.up_to(np.inf, FEWEST_BATCHES) if batch.passed]
+        recent = store.last_passed(FEWEST_BATCHES)
         are_in_order = all(a.time < b.time and a.recorded_at <= b.recorded_at for a, b in pairwise(recent))
-        if len(recent) > 2 and are_in_order and self.time < recent[-1].time + interval / 10:
-            message = f"Its rows are no newer than those of {recent[-1].title}. {_ADVICE}"
-            yield _deviation("freshness", FAIL, message, "new data", recent[-1].title)
+        if len(recent) <= 2 or not are_in_order:
+            return
+        latest, gaps = recent[-1], _gaps(recent, interval)
+        # A batch that leapt ahead may itself be the misdated one, so the rows that it leapt over are still new.
+        is_leapt_over = _is_long(gaps[-1], gaps[:-1], interval) and (
+            recent[-2].time + interval / 2 < self.time < latest.time - interval / 2
+        )
+        if self.time < latest.time + interval / 10 and not is_leapt_over:
+            message = f"Its rows are no newer than those of {latest.title}. {_ADVICE}"
+            yield _deviation("freshness", FAIL, message, "new data", latest.title)
+        elif self._outruns_the_wall_clock(recent, interval):
+            now = spelled_time(self.time)[:10]
+            message = (
+                f"Its rows are of {now}, {duration(self.time - latest.time)} after those of {latest.title}. "
+                "Check the dates, and how they are written."
+            )
+            yield _deviation("freshness", FAIL, message, spelled_time(latest.time + interval)[:10], now)
+
+    def _outruns_the_wall_clock(self, recent: Sequence[Batch], interval: float) -> bool:
+        if not self.is_live or self.is_of_now or recent[-1].label != self.label:
+            return False
+        is_replayed = np.median(np.diff([batch.recorded_at for batch in recent])) < interval / 2
+        longest = max(_LONGEST_REPLAYED_LEAP if is_replayed else _LONGEST_LEAP, 3 * max(_gaps(recent, interval)))
+        return self.time - recent[-1].time > longest + max(0, wall_clock.time() - recent[-1].recorded_at)
+
+    def when_due(self, store: Store, interval: float) -> "Arrival":
+        """A delivery of misdated rows takes the time that was due, so that it keeps its place among the batches."""
+        last = store.last_recorded()
+        if self.is_dated or self.is_of_now or not self.is_live or last is None or last.label != self.label:
+            return self
+        is_run_again = last.is_misdated and self._follows_at_once(last, interval)
+        return replace(self, time=last.time if is_run_again else last.time + interval)
 
     def absences(self, earlier: Sequence[Batch], interval: float) -> Iterator[Deviation]:
         """No rows before anything is known of the volume, or a longer wait than the feed has had."""
         if not self.profile.rows and len(earlier) < FEWEST_BATCHES:
             yield _deviation("volume", WARN, "It has no rows. Check that the export finished.", None, 0)
         if len(earlier) > FEWEST_BATCHES and interval >= _SHORTEST_REAL_INTERVAL:
-            *usual, wait = np.diff([*(batch.time for batch in earlier), self.time]).tolist()
-            if wait >= max(usual) + 0.6 * interval:  # a little over half, as months differ in length
+            *usual, wait = _gaps([*earlier, self], interval)
+            if _is_long(wait, usual, interval):
                 message = (
                     f"It is {duration(wait)} since the batch before, and it was never over {duration(max(usual))}. "
                     "Check for a missing delivery."
                 )
                 yield _deviation("freshness", WARN, message, max(usual), wait)
+
+
+def _gaps(batches: Sequence[Batch | Arrival], interval: float) -> list[float]:
+    """A named date is the start of a period, and the time of the rows lies within one, so part of a gap is no wait."""
+    gaps = []
+    for before, after in pairwise(batches):
+        gap = after.time - before.time
+        if before.is_dated and not after.is_dated:
+            # The window after the last of a long table may have been left out as incomplete.
+            gap = interval * max(1, math.floor(gap / interval) - 1)
+        elif after.is_dated and not before.is_dated:
+            gap = interval * math.ceil(gap / interval)
+        gaps.append(gap)
+    return gaps
+
+
+def _is_long(gap: float, usual: Sequence[float], interval: float) -> bool:
+    return gap >= max(usual) + 0.6 * interval  # a little over half, as months differ in length
 
 
 def _deviation(check: str, severity: Severity, message: str, expected: Evidence, observed: Evidence) -> Deviation:

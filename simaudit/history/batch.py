@@ -31,6 +31,13 @@ class Batch(PastBatch):
         digits = "".join(filter(str.isdigit, self.label))
         return self.label if day[:4] in digits else f"{self.label} of {day[:16]}"
 
+    @property
+    def is_misdated(self) -> bool:
+        """Its rows were not those that were due."""
+        return not self.passed and any(
+            found.check == "freshness" and found.severity is Severity.FAIL for found in self.findings
+        )
+
     @cached_property
     def _details(self) -> dict[str, Any]:
         return json.loads(self.details)

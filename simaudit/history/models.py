@@ -3,9 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from itertools import takewhile
 
+from simaudit.checks.gates.schema import is_nearly_empty
 from simaudit.history.batch import Batch
 from simaudit.history.store import Store
-from simaudit.table import Kind, Meaning
+from simaudit.table import EMPTY, Kind, Meaning
 
 _ROWS_FOR_A_ROLE = 50  # in fewer, any text may be all distinct
 
@@ -24,8 +25,11 @@ def expected_meanings(store: Store, time: float) -> dict[str, Meaning]:
     for model in model_batches(store, time):
         for name, column in model.outline.columns.items():
             is_settled = not column.is_free_text or column.present >= _ROWS_FOR_A_ROLE
+            is_measure = column.kind in (Kind.NUMBER, Kind.TIME)
+            if is_measure and column.meaning.day_first is None and is_nearly_empty(model.outline, name):
+                found.setdefault(name, EMPTY)
             # A number or a time is only ever read as one if it is one, so that suits either model.
-            if is_settled and (name not in found or column.kind in (Kind.NUMBER, Kind.TIME)):
+            elif is_settled and (name not in found or is_measure):
                 found[name] = column.meaning
     return found
 

@@ -124,6 +124,10 @@ class Store:
         found = self._select(f"WHERE time <= ? AND {good} ORDER BY time DESC, number DESC LIMIT 1", time)
         return next(iter(found or self._select(f"WHERE time > ? AND {good} ORDER BY time LIMIT 1", time)), None)
 
+    def last_passed(self, most: int) -> list[Batch]:
+        """Oldest first."""
+        return self._select("WHERE passed ORDER BY time DESC, number DESC LIMIT ?", most)[::-1]
+
     def failed(self) -> Iterator[Batch]:
         """The latest to be recorded comes first."""
         numbers = self._execute("SELECT number FROM batches WHERE NOT passed ORDER BY number DESC").fetchall()

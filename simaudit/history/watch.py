@@ -2,15 +2,17 @@
 
 import time as wall_clock
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from simaudit.cells.times import DAY
 from simaudit.checks.registry import FLOORS
+from simaudit.columns.choosing import left_out
 from simaudit.history.arrival import Arrival
 from simaudit.history.batch import Batch, details_as_json
 from simaudit.history.models import known_categories, model_batches
+from simaudit.history.rereading import as_read_now, outline_as_read_now, reread, without
 from simaudit.history.store import Store
 from simaudit.judging.bands import FEWEST_BATCHES
 from simaudit.judging.causes import explain
@@ -25,6 +27,7 @@ from simaudit.profiles.privacy import for_history
 from simaudit.profiles.profile import Profile
 from simaudit.results import FAIL, Finding, NotRun
 from simaudit.settings import Settings
+from simaudit.sources.options import ReadOptions
 from simaudit.table import Kind
 
 # Four months of days show three month ends, and three weeks of hours show each weekend hour six times.
@@ -50,6 +53,7 @@ class Watch:
     seed: int = 0
     records: bool = True
     fixed_interval: float | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
 
     def interval(self) -> float:
         """The usual seconds from one batch to the next."""
@@ -64,10 +68,12 @@ class Watch:
         if retried := arrival.retried(copies, interval):
             return Outcome(retried, was_recorded_before=True)
         replaced = arrival.corrected(store, interval)
+        stale = list(arrival.staleness(store, copies, interval)) if self._runs("freshness") else []
+        if self._failing(stale) and not arrival.is_dated:
+            arrival, replaced = arrival.when_due(store, interval), None
         earlier, past = self._past(arrival, interval, replaced)
         before, scope, deviations = self._against_schema(arrival)
-        is_foreign = len(scope.names) < len(before.columns) / 2
-        stale = list(arrival.staleness(store, copies, interval)) if self._runs("freshness") else []
+        is_foreign = len(scope.names) < (len(before.columns) - len(left_out(self.options, list(before.columns)))) / 2
         judgement = judge_against_past(self.checks, profile, past, scope)
         # Stale or foreign rows differ in any number of ways, which are beside the point.
         deviations += stale if self._failing(stale) or (is_foreign and deviations) else stale + judgement.deviations
@@ -81,6 +87,8 @@ class Watch:
         held = set(profile.columns) if is_all_wrong else {name for finding in failing for name in finding.columns}
         judgement.hold_back(past, None if is_all_wrong else held, {finding.check for finding in failing})
         batch = self._batch(arrival, judgement.readings, explained, earlier, past, held)
+        if batch.passed and reread(before, profile, self.options):  # other options may be for one run only
+            batch.readings = without(batch.readings, store.catalog, ())
         if self.records:
             store.add(batch, replaced)
             self._learn(batch.outline, past, held)
@@ -102,13 +110,15 @@ class Watch:
         later = store.after(arrival.time, most)[::-1] if len(earlier) < FEWEST_BATCHES else []
         remembered = later if len(later) > len(earlier) else earlier
         start, categories = arrival.time if arrival.is_dated else None, known_categories(store, remembered)
-        return earlier, Past(store.catalog, remembered, arrival.time, interval, start, categories, store.first_ranges)
+        alike = as_read_now(remembered, store.catalog, arrival.profile, self.options)
+        return earlier, Past(store.catalog, alike, arrival.time, interval, start, categories, store.first_ranges)
 
     def _against_schema(self, arrival: Arrival) -> tuple[Profile, Scope, list[Deviation]]:
         profile, checks, tried = arrival.profile, [check for check in self.checks if check.name == "schema"], []
-        for before in [model.outline for model in model_batches(self.store, arrival.time)] or [profile]:
+        for model in [model.outline for model in model_batches(self.store, arrival.time)] or [profile]:
+            before = outline_as_read_now(model, profile, self.options)
             scope = scope_of(before, profile, self.settings, FLOORS, self.seed)
-            tried.append((before, scope, judge_against_reference(checks, before, profile, scope)[0]))
+            tried.append((model, scope, judge_against_reference(checks, before, profile, scope)[0]))
         return min(tried, key=lambda found: sum(deviation.fails for deviation in found[2]))
 
     def _batch(

@@ -16,6 +16,13 @@ from simaudit.wording import listing
 _MOST_LISTED_APART = 5
 _ALIKE = 0.3
 _MOST_PAIRS_TRIED = 10_000
+_CELLS_FOR_A_KIND = 10
+
+
+def is_nearly_empty(profile: Profile, name: str) -> bool:
+    """Then its few cells may be numbers or dates by chance, as a note can be."""
+    column = profile.columns[name]
+    return column.present + column.unreadable < min(_CELLS_FOR_A_KIND, profile.rows / 10)
 
 
 def keeps_kind(before: ColumnProfile, after: ColumnProfile) -> bool:
@@ -87,13 +94,15 @@ class Schema(Measurement):
         for name, was in before.columns.items():
             column = now.columns.get(name)
             if column and Kind.EXCLUDED not in (was.kind, column.kind) and not keeps_kind(was, column):
+                is_by_chance = was.kind in (Kind.NUMBER, Kind.TIME) and is_nearly_empty(before, name)
+                if is_by_chance and is_nearly_empty(now, name):
+                    continue
                 cells = column.unreadable + column.present
                 state = f"{column.unreadable:,} of {cells:,} cells are unreadable"
                 state = state if column.kind is was.kind else f"it holds {_CONTENTS[column.kind]}"
                 message = f"It was a {was.kind} column, and now {state}. Check the export's format."
-                yield _change(
-                    "unreadable" if column.kind is was.kind else "kind", (name,), message, was.kind, column.kind
-                )
+                test = "unreadable" if column.kind is was.kind else "kind"
+                yield _change(test, (name,), message, was.kind, column.kind, WARN if is_by_chance else FAIL)
 
 
 _CONTENTS = {Kind.NUMBER: "numbers", Kind.TEXT: "text", Kind.ID: "ids", Kind.TIME: "times", Kind.OTHER: "other values"}

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from simaudit.cells.times import spelled_time
+from simaudit.checks.gates.times import floor_from_date
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.profiles.clock import clock_column, usual_times
 from simaudit.profiles.profile import Profile
@@ -79,8 +80,8 @@ class Freshness(Measurement):
         name = clock_column(self.profile, scope.settings.time)
         if name in scope.names and name and past.start is not None and len(times := usual_times(self.profile, name)):
             series = Series("freshness", "Latest time, from the batch's date", (name,), Scale.SECONDS)
-            advice = "Check that new data arrived."
-            yield Reading(series, times[-1] - past.start, 0.75 * past.interval, direction=-1, advice=advice)
+            floor, advice = floor_from_date(past, series, 0.75 * past.interval), "Check that new data arrived."
+            yield Reading(series, times[-1] - past.start, floor, direction=-1, advice=advice)
 
 
 def measure_rows(profile: Profile, scope: Scope) -> Iterator[Measurement]:

@@ -19,8 +19,13 @@ from simaudit.table import Kind
 from simaudit.wording import duration, percent
 
 _ZONE_ADVICE = "Check for a change of time zone."
+_PART_ADVICE = "Check for a load that was cut off, or for rows of another period."
+_DATE_ADVICE = "Check the dates, and how they are written."
 _LEAST_SHIFT = 2 * HOUR  # daylight saving time moves the hours by one
-_FAR_AHEAD = 20 * YEAR
+_MOST_BETWEEN_ZONES = 16 * HOUR
+_FAR_AHEAD, _FAR_BEHIND = 20 * YEAR, 50 * YEAR  # an earlier period is a fair thing to compare
+_LONGEST_STEP = 2 * YEAR  # of a date such as the start of a financial year
+_AS_MILLISECONDS = 60 * DAY  # any seconds since 1970, read in a smaller unit, come to less
 
 
 def _clock(seconds: float) -> str:
@@ -31,6 +36,12 @@ def _mean_time_of_day(seconds: np.ndarray) -> tuple[float, float]:
     """The mean around the clock, and how strongly the times gather there, from 0 to 1."""
     mean = np.exp(2j * np.pi * (seconds % DAY) / DAY).mean()
     return float(np.angle(mean) / (2 * np.pi) * DAY % DAY), float(abs(mean))
+
+
+def floor_from_date(past: Memory, series: Series, usual: float) -> float:
+    """A date that mostly stands still while the batches move on, such as a billing period, steps now and then."""
+    steps = np.diff(past.values(series))
+    return max(usual, _LONGEST_STEP) if len(steps) and np.median(steps) < -past.interval / 2 else usual
 
 
 @dataclass
@@ -49,6 +60,12 @@ class EventTimes(Measurement):
         if middle - latest > _FAR_AHEAD:
             was, now = spelled_time(latest), spelled_time(middle)
             message = f"The times lie {duration(middle - latest)} ahead of the reference: {was} → {now}."
+            yield Change("far", self.key, 1, partial(str, message), was, now)
+        earliest, is_1970 = reference.times[0], 0 < middle < _AS_MILLISECONDS
+        if earliest - middle > (YEAR if is_1970 else _FAR_BEHIND):
+            was, now = spelled_time(earliest), spelled_time(middle)
+            advice = "Check for seconds read as milliseconds." if is_1970 else _DATE_ADVICE
+            message = f"The times lie {duration(earliest - middle)} before the reference: {was} → {now}. {advice}"
             yield Change("far", self.key, 1, partial(str, message), was, now)
         yield from self._collapse(reference)
         yield from self._time_of_day(reference)
@@ -79,7 +96,8 @@ class EventTimes(Measurement):
             return
         was, now = (_clock(int(np.argmax(side)) * HOUR) for side in (before, after))
         message = f"The time of day moved by about {duration(turn * HOUR)}" if turn else "The hours of the day changed"
-        message += f": the busiest was {was} and is now {now} (UTC, if the times have a zone). {_ZONE_ADVICE}"
+        advice = _ZONE_ADVICE if turn else "Check for missing hours, or for a change in how the times are written."
+        message += f": the busiest was {was} and is now {now} (UTC, if the times have a zone). {advice}"
         yield Change(
             "time of day",
             self.key,
@@ -108,18 +126,28 @@ class EventTimes(Measurement):
             advice=ADVICE,
         )
         least = max(_LEAST_SHIFT, 0.05 * past.interval)
+        names = {"Start of the times": 0.02, "Middle of the times": 0.5, "End of the times": 0.98}
+        points = list(quantile_doubts(times, list(names.values()), 0))
+        span = Reading(series("Span of the times", scale=Scale.SECONDS), points[-1][0] - points[0][0], is_judged=False)
+        yield span
+        # Another zone moves both ends alike.
+        spans = past.values(span.series)
+        is_whole = len(spans) > 0 and spans.min() - HOUR <= span.value <= spans.max() + HOUR
+        advice = _ZONE_ADVICE if is_whole else _PART_ADVICE
         if past.start is not None:
-            names = {"Start of the times": 0.02, "Middle of the times": 0.5, "End of the times": 0.98}
-            for name, (value, doubt) in zip(names, quantile_doubts(times, list(names.values()), 0), strict=True):
-                own = series(f"{name}, from the batch's date", scale=Scale.SECONDS)
-                yield Reading(own, value - past.start, least, doubt=doubt, test="time of day", advice=_ZONE_ADVICE)
+            for name, (value, doubt) in zip(names, points, strict=True):
+                own, offset = series(f"{name}, from the batch's date", scale=Scale.SECONDS), value - past.start
+                if is_whole and len(known := past.values(own)) and abs(offset - known[-1]) > _MOST_BETWEEN_ZONES:
+                    advice = _DATE_ADVICE
+                floor = floor_from_date(past, own, least)
+                yield Reading(own, offset, floor, doubt=doubt, test="time of day", advice=advice)
         mean, strength = _mean_time_of_day(times)
         if past.interval >= 0.8 * DAY and strength > 0.2:
             own = series("Mean time of day", scale=Scale.SECONDS)
             usual = np.median(known) if len(known := past.values(own)) else DAY / 2
             doubt = 3 * DAY / (2 * np.pi * strength * np.sqrt(2 * len(times)))  # three standard errors
             value = usual + (mean - usual + DAY / 2) % DAY - DAY / 2
-            yield Reading(own, value, _LEAST_SHIFT, doubt=(doubt, doubt), test="time of day", advice=_ZONE_ADVICE)
+            yield Reading(own, value, _LEAST_SHIFT, doubt=(doubt, doubt), test="time of day", advice=advice)
 
 
 def measure(profile: Profile, scope: Scope) -> Iterator[Measurement]:
