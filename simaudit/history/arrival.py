@@ -34,7 +34,7 @@ class Arrival:
     broken_rules: Sequence[Finding] = ()  # these are stored, so they quote no cell
 
     def _follows_at_once(self, batch: Batch, interval: float) -> bool:
-        return wall_clock.time() - batch.recorded_at < interval / 2
+        return abs(wall_clock.time() - batch.recorded_at) < interval / 2
 
     def retried(self, copies: Sequence[Batch], interval: float) -> Batch | None:
         """Of the batches with this content, the one that this is the same delivery as."""
