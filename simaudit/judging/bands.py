@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simaudit.cells.times import DAY
 from simaudit.judging.forecast import forecast
 from simaudit.judging.measurement import Reading, Scale
 from simaudit.judging.past import Past, family_of
@@ -17,6 +18,7 @@ FEWEST_BATCHES = 7
 _BEYOND_THE_LARGEST = 1.5
 _MOST_SIGMAS = 10
 _LARGEST_USUAL_LEAP = 0.25  # of a share, past all that it has been
+_FAR_APART = 20  # times
 _LEAST_SHARE = 0.002  # smaller shares count as nearly the same
 
 
@@ -69,6 +71,21 @@ def _without_early_incidents(values: np.ndarray) -> np.ndarray:
     )
 
 
+def _early_faults(values: np.ndarray, scales: _Scales, days_ago: np.ndarray) -> np.ndarray:
+    """Which of the first batches stand so grossly apart from all the others that it shows within days."""
+    counts, ordered = np.count_nonzero(~np.isnan(values), axis=0), np.sort(values, axis=0)
+    low, high = (
+        np.take_along_axis(ordered, at.clip(0, len(values) - 1)[None], 0)[0]
+        for at in (np.ones_like(counts), counts - 2)
+    )
+    is_other_share = np.maximum(values - high, low - values) > np.maximum(0.5, high - low)
+    is_other_unit = (low > high / 2) & (low > 0) & ((values / _FAR_APART > high) | (values < low / _FAR_APART))
+    is_gross = np.where(scales.is_share, is_other_share, is_other_unit & ~scales.is_count)
+    # What was seen once a week ago may be this weekday's way.
+    is_first_week = (np.arange(len(values)) < FEWEST_BATCHES) & (days_ago.round() % 7 != 0)
+    return is_gross & is_first_week[:, None] & (counts >= FEWEST_BATCHES)
+
+
 def _learned(readings: Sequence[Reading], past: Past) -> tuple[np.ndarray, np.ndarray]:
     places = [past.place(reading.series) for reading in readings]
     values, rows = past.learned[:, places], past.rows[:, places]
@@ -91,6 +108,8 @@ def expected_bands(readings: Sequence[Reading], past: Past, alpha: float, alpha_
         unknown = np.full(len(readings), np.nan)
         return Bands(unknown, unknown, unknown, batches, past_rows, levels)
     scales = _Scales(readings, past_rows / np.maximum(batches, 1))
+    if len(values) < 3 * FEWEST_BATCHES:
+        values[_early_faults(values, scales, (past.time - past.times) / DAY)] = np.nan
     scaled = scales.onto(values)
     lowest, highest = np.fmin.reduce(scaled, axis=0), np.fmax.reduce(scaled, axis=0)
     margins = np.array([reading.margin or 0 for reading in readings])

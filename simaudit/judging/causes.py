@@ -24,17 +24,21 @@ def explain(deviations: Sequence[Deviation], before: Profile, now: Profile, scop
     # A reference's joint test leaves out the columns that changed, tolerated or not. A history's similarity cannot.
     if any(d.check != "joint" and (d.fails or d.check in OF_VALUES) for d in deviations):
         found = [d for d in found if d.check != "joint" or d.series is None]
-    found = _best_of_each(with_swaps(found, before, now))
-    found = [
-        deviation
-        for deviation in found
-        if not any(_accounts_for(cause, deviation) for cause in _near(found, deviation))
-    ]
+    found = _causes_among(_best_of_each(with_swaps(found, before, now)))
     found = _by_hub(_without_echoes(with_segments(with_shared_gaps(found), now, scope)))
     structural = ("schema", "rows", "volume", "freshness")
     return sorted(
         found, key=lambda d: (not d.fails, d.check not in structural and d.test != "key", d.check == "joint", -d.effect)
     )
+
+
+def _causes_among(found: list[Deviation]) -> list[Deviation]:
+    causes = [d for d in found if not any(_accounts_for(cause, d) for cause in _near(found, d))]
+    # Deviations can account for each other in a ring, and a column that failed must still do so.
+    for deviation in sorted(found, key=lambda d: (not d.fails, d.test != "constant")):
+        if deviation not in causes and not any(_near(causes, deviation)):
+            causes.append(deviation)
+    return causes
 
 
 def _near(found: list[Deviation], deviation: Deviation) -> Iterator[Deviation]:
@@ -76,7 +80,7 @@ def _accounts_for(cause: Deviation, effect: Deviation) -> bool:
     if cause.check == "range" and effect.check == "format":  # a unit 100 times smaller has two decimals fewer
         return cause.test == "far" and effect.test == "decimals" and cause.effect > 0.5
     if cause.check == "distribution" and effect.check == "format":
-        return cause.test == "constant" and cause.fails and effect.test in ("decimals", *_OF_TEXT[1:])
+        return cause.test == "constant" and cause.fails and effect.test in ("decimals", "padding", *_OF_TEXT[1:])
     if cause.series and cause.check == "distribution" and effect.check == "range":
         return cause.test == "shape" and effect.test in ("far", "wild") and effect.effect > 0.5
     if cause.check == "freshness":
@@ -97,6 +101,8 @@ def _without_echoes(found: list[Deviation]) -> list[Deviation]:
     def is_echo(deviation: Deviation) -> bool:
         if deviation.check == "relationship":
             return has_other_rows or not culprits.isdisjoint(deviation.finding.columns)
+        if deviation.test == "total":
+            return has_other_rows
         return deviation.test == "repeats or chance matches" and bool(culprits)
 
     return [deviation for deviation in found if not is_echo(deviation)]

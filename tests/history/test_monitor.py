@@ -232,7 +232,10 @@ def test_empty_files_on_days_off_are_learned():
 def test_a_late_file_is_judged_in_its_own_place(history):
     assert deliver(orders(DAYS + 1), DAYS + 1).passed
     assert not deliver(orders(DAYS, rows=200), DAYS, record=False).passed
-    assert deliver(TODAY, DAYS).findings == deliver(orders(-2), -2).findings == ()
+    oldest = orders(-2).assign(
+        order_id=lambda day: day.order_id + 400_000, note=lambda day: day.note.str.replace(" -", " ")
+    )
+    assert deliver(TODAY, DAYS).findings == deliver(oldest, -2).findings == ()
     labels = [batch.label for batch in simaudit.monitor(history=HISTORY).batches]
     assert labels == sorted(labels)
 

@@ -34,6 +34,7 @@ _ADVICE = {
 # A form counts as come or gone when its odds move tenfold. Smaller moves follow the mix of values.
 _TENFOLD = 10
 _FEWEST_CELLS = 3
+_FEWEST_VALUES = 4  # different ones; a day's exchange rate may end in a zero on every row
 
 
 def _odds_ratio(before: float, after: float) -> float:
@@ -91,8 +92,12 @@ class Forms(Measurement):
                 None if is_total and self.aspect in (*RESPELLINGS, Aspect.UNIT) else partial(fisher, *counts),
                 len(forms),
                 usual_floor=reference._usual_floor(form, after > before),
-                severity=WARN if self.aspect in RESPELLINGS else FAIL,
+                severity=WARN if self.aspect in RESPELLINGS and not self._has_lost_dates(reference) else FAIL,
             )
+
+    def _has_lost_dates(self, reference: Self) -> bool:
+        was_bare, is_bare = (all(form.startswith("as hh:mm") for form in side.counts) for side in (reference, self))
+        return self.aspect is Aspect.DATE_LAYOUT and is_bare and not was_bare
 
     def _is_only_less_certain(self, forms: list[str]) -> bool:
         """Dates whose day and month were in doubt in one table have not changed their layout."""
@@ -104,6 +109,7 @@ class Forms(Measurement):
 
     def _describe(self, reference: Self, form: str, before: float, after: float) -> str:
         advice = _ADVICE.get(self.aspect, "Check the export's format.")
+        advice = "The dates are lost. Check the export's format." if self._has_lost_dates(reference) else advice
         if self.aspect is Aspect.DECIMALS:
             return f"Values {form}: {percent(before)} → {percent(after)}. {advice}"
         gains = {
@@ -172,6 +178,11 @@ def _decimal_steps(column: ColumnProfile, counts: Counter[str]) -> Iterator[Form
         yield step
 
 
+def _is_one_label(column: ColumnProfile) -> bool:
+    """Such as the name of the run. It is one piece of evidence, however many rows repeat it."""
+    return column.commonest == 1 or (column.counts is not None and len(column.counts) + sum(column.rare) == 1)
+
+
 def measure(profile: Profile, scope: Scope) -> Iterator[Measurement]:
     for name in scope.names:
         column = profile.columns[name]
@@ -179,10 +190,11 @@ def measure(profile: Profile, scope: Scope) -> Iterator[Measurement]:
             if not counts:
                 continue
             if aspect is Aspect.LENGTH:
-                if name not in scope.moving:
+                if name not in scope.moving and not _is_one_label(column):
                     yield Lengths(column, counts)
             elif aspect is Aspect.DECIMALS:
-                yield from _decimal_steps(column, counts)
+                if np.count_nonzero(np.diff(profile.ordered(name))) + 1 >= _FEWEST_VALUES:
+                    yield from _decimal_steps(column, counts)
             elif name not in scope.moving or aspect is not Aspect.ZEROS:
                 yield Forms(column, aspect, counts)
         if column.kind in (Kind.NUMBER, Kind.TIME):

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from simaudit.cells.hashing import fingerprints, hash_rows
+from simaudit.judging.bands import FEWEST_BATCHES
 from simaudit.judging.measurement import CannotRun, Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.profiles.privacy import digest
 from simaudit.profiles.profile import Profile
@@ -114,13 +115,17 @@ class WholeRows(Measurement):
         low, high = np.array(list(ranges.values())).T[:, :, None]
         # The first batch's range takes the middle third of the scale, which leaves room for the seasons.
         scaled = np.clip(((values - low) / (high - low) + 1) / 3, 0, 1)
+        # Similarity jumps when a column joins, is left out or runs off the scale, so only like is compared with like.
+        width = Series("joint", "Columns on the scale", (), Scale.COUNT)
+        on_scale = int(np.count_nonzero(((scaled > 0) & (scaled < 1)).mean(axis=1) > 0.9))
+        is_judged = bool((past.values(width)[-FEWEST_BATCHES:] == on_scale).all())
+        yield Reading(width, on_scale, is_judged=False)
+        floor = scope.floor("joint", (), _SIMILARITY_FLOOR)
         for metric in _METRICS:
             of_rows = (similarities(metric, scaled).sum(axis=1) - 1) / (len(rows) - 1)
             doubt = 3 * 2 * float(of_rows.std()) / np.sqrt(len(rows))  # three standard errors of a mean over pairs
             series = Series("joint", f"Dataset similarity ({metric})", (), Scale.SCORE)
-            yield Reading(
-                series, float(of_rows.mean()), scope.floor("joint", (), _SIMILARITY_FLOOR), doubt=(doubt, doubt)
-            )
+            yield Reading(series, float(of_rows.mean()), floor, doubt=(doubt, doubt), is_judged=is_judged)
 
 
 def measure(profile: Profile, scope: Scope) -> Iterator[Measurement]:

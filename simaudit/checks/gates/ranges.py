@@ -24,6 +24,7 @@ _TAIL_VALUES = 20
 _ODD = 5  # times the reference's own reach from its median
 _WILD = 100  # real columns hold the odd value at some tens of times
 _TESTS = 4
+_PLACEHOLDERS = {1.0 - 10**digits for digits in range(3, 10)}  # -999, -9999…: one among positive values is enough
 
 
 def _tail_weight(distances: np.ndarray) -> float:
@@ -58,6 +59,7 @@ class Reach(Measurement):
                 "the reference had none. Check for a flipped sign or a placeholder."
             )
             chance = partial(fisher_rise, 0, reference.column.present, count, self.column.present)
+            is_certain = self.low in _PLACEHOLDERS and reference.column.present >= _FEWEST_FOR_A_TAIL
             rows = partial(self._outside, 0, np.inf)
             yield Change(
                 "negative",
@@ -66,7 +68,7 @@ class Reach(Measurement):
                 partial(str, message),
                 0,
                 share,
-                chance,
+                None if is_certain else chance,
                 _TESTS,
                 usual_floor=0,
                 faulty_rows=rows,
@@ -125,7 +127,7 @@ class Reach(Measurement):
             Series("range", "Share of values below zero", self.key, Scale.SHARE),
             (column.negatives or 0) / column.present,
             scope.floor("range", self.key, 0),
-            column.present,
+            0 if self.low in _PLACEHOLDERS else column.present,
             direction=1,
             is_judged=is_known and bool(lows.min() >= 0) and not _has_wandered_to(low, lows, highs),
             test="negative",

@@ -18,6 +18,8 @@ from simaudit.wording import counted
 
 FEWEST_ROWS = 30
 _HOLIDAY = 0.3
+_SURELY_FIXED = 28  # batches with the same count
+_FIXED_FLOOR = 0.05  # a day has an hour fewer when the clocks change
 VOLUME = Series("volume", "Rows", (), Scale.COUNT)
 _SPREAD_OF_A_COUNT = 4  # standard deviations, were the rows to arrive at random
 
@@ -51,6 +53,8 @@ class Size(Measurement):
         floor = scope.floor(
             "volume", (), float(np.clip(1.2 * (1 - usual[0] / max(usual[1], 1)), scope.floors["volume"], _HOLIDAY))
         )
+        if len(counts) >= _SURELY_FIXED and np.ptp(counts[-_SURELY_FIXED:]) == 0:
+            floor = scope.floor("volume", (), _FIXED_FLOOR)
         yield Reading(VOLUME, self.rows, floor, doubt=(doubt, doubt), advice="Check for a partial or repeated load.")
 
 
