@@ -67,7 +67,7 @@ class Arrival:
         if last.is_accepted if last.is_misdated else self.corrected(store, interval):
             return
         # Where each file has so far been later than the one before, an earlier one under the same name is old data.
-        recent = store.last_passed(FEWEST_BATCHES)
+        recent = _without_early_ones(store.last_passed(FEWEST_BATCHES))
         are_in_order = all(a.time < b.time and a.recorded_at <= b.recorded_at for a, b in pairwise(recent))
         if len(recent) <= 2 or not are_in_order:
             return
@@ -114,6 +114,16 @@ class Arrival:
                     "Check for a missing delivery."
                 )
                 yield _deviation("freshness", WARN, message, max(usual), wait)
+
+
+def _without_early_ones(batches: Sequence[Batch]) -> list[Batch]:
+    """One that came after a gap, which others then filled, does not show that the feed keeps no order."""
+    return [
+        batch
+        for at, batch in enumerate(batches)
+        if all(earlier.recorded_at <= batch.recorded_at for earlier in batches[:at])
+        or all(finding.check != "freshness" for finding in batch.findings)
+    ]
 
 
 def _gaps(batches: Sequence[Batch | Arrival], interval: float) -> list[float]:

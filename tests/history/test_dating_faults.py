@@ -47,6 +47,11 @@ def test_one_file_dated_ahead_does_not_fail_the_nights_after(days, wanted, night
     assert simaudit.monitor(history=HISTORY).passed
 
 
+def test_one_late_day_does_not_excuse_old_rows(night):
+    assert all(night(orders(number)).passed for number in (*range(9), 10, 9, 11))
+    assert failures(night(orders(3, seed=1))) == STALE
+
+
 def test_a_feed_may_resume_after_a_pause_or_an_accepted_leap(night):
     assert all(night(orders(number)).passed for number in range(4))
     assert night(orders(63), days=60).passed
