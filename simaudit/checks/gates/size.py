@@ -8,9 +8,8 @@ from typing import Self
 import numpy as np
 
 from simaudit.cells.times import spelled_time
-from simaudit.checks.gates.times import floor_from_date
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
-from simaudit.profiles.clock import clock_column, usual_times
+from simaudit.profiles.clock import YEAR, clock_column, usual_times
 from simaudit.profiles.profile import Profile
 from simaudit.results import FAIL, WARN, Severity
 from simaudit.table import Kind
@@ -18,6 +17,7 @@ from simaudit.wording import counted
 
 FEWEST_ROWS = 30
 _HOLIDAY = 0.3
+_LONGEST_STEP = 2 * YEAR  # of a date such as the start of a financial year
 _SURELY_FIXED = 28  # batches with the same count
 _FIXED_FLOOR = 0.05  # a day has an hour fewer when the clocks change
 VOLUME = Series("volume", "Rows", (), Scale.COUNT)
@@ -56,6 +56,12 @@ class Size(Measurement):
         if len(counts) >= _SURELY_FIXED and np.ptp(counts[-_SURELY_FIXED:]) == 0:
             floor = scope.floor("volume", (), _FIXED_FLOOR)
         yield Reading(VOLUME, self.rows, floor, doubt=(doubt, doubt), advice="Check for a partial or repeated load.")
+
+
+def floor_from_date(past: Memory, series: Series, usual: float) -> float:
+    """A date that mostly stands still while the batches move on, such as a billing period, steps now and then."""
+    steps = np.diff(past.values(series))
+    return max(usual, _LONGEST_STEP) if len(steps) and np.median(steps) < -past.interval / 2 else usual
 
 
 @dataclass

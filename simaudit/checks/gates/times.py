@@ -10,6 +10,7 @@ import numpy as np
 from simaudit.cells.times import DAY, HOUR, spelled_time
 from simaudit.checks.gates.collapse import ADVICE, collapse_floor
 from simaudit.checks.gates.numbers import Numbers, quantile_doubts
+from simaudit.checks.gates.size import floor_from_date
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import Share
 from simaudit.profiles.clock import YEAR, are_stray, usual_span, usual_times
@@ -24,7 +25,6 @@ _DATE_ADVICE = "Check the dates, and how they are written."
 _LEAST_SHIFT = 2 * HOUR  # daylight saving time moves the hours by one
 _MOST_BETWEEN_ZONES = 16 * HOUR
 _FAR_AHEAD, _FAR_BEHIND = 20 * YEAR, 50 * YEAR  # an earlier period is a fair thing to compare
-_LONGEST_STEP = 2 * YEAR  # of a date such as the start of a financial year
 _AS_MILLISECONDS = 60 * DAY  # any seconds since 1970, read in a smaller unit, come to less
 
 
@@ -36,12 +36,6 @@ def _mean_time_of_day(seconds: np.ndarray) -> tuple[float, float]:
     """The mean around the clock, and how strongly the times gather there, from 0 to 1."""
     mean = np.exp(2j * np.pi * (seconds % DAY) / DAY).mean()
     return float(np.angle(mean) / (2 * np.pi) * DAY % DAY), float(abs(mean))
-
-
-def floor_from_date(past: Memory, series: Series, usual: float) -> float:
-    """A date that mostly stands still while the batches move on, such as a billing period, steps now and then."""
-    steps = np.diff(past.values(series))
-    return max(usual, _LONGEST_STEP) if len(steps) and np.median(steps) < -past.interval / 2 else usual
 
 
 @dataclass
