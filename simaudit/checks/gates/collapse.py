@@ -1,22 +1,18 @@
-"""Ids and free text are expected to move, but not to turn into one value or a few."""
+"""Ids and free text are expected to move, but not to turn into one value."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
-import numpy as np
-
-from simaudit.checks.gates.size import VOLUME
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.profiles.profile import ColumnProfile
 from simaudit.results import FAIL, WARN
 from simaudit.stats.two_sample import fisher_rise
-from simaudit.wording import counted, percent
+from simaudit.wording import percent
 
 ADVICE = "Check for a stuck default."
 _NOTICED_FROM = 0.25  # one large order or busy customer can fill less
-_FAR_FEWER = 20  # times; a quiet day's few large orders stay well within this
 
 
 def collapse_floor(past: Memory, series: Series) -> float:
@@ -55,26 +51,3 @@ class Collapse(Measurement):
             series = Series("distribution", "Share of the commonest value", (column.name,), Scale.SHARE)
             floor = scope.floor("distribution", series.columns, collapse_floor(past, series))
             yield Reading(series, column.commonest, floor, column.present, direction=1, test="constant", advice=ADVICE)
-
-
-@dataclass
-class Variety(Measurement):
-    """How many different ids there are. Fewer rows hold fewer, at worst in proportion."""
-
-    column: ColumnProfile
-
-    def __post_init__(self) -> None:
-        self.key, self.distinct = (self.column.name,), self.column.present - (self.column.repeats or 0)
-
-    def changes(self, reference: Self, scope: Scope) -> Iterator[Change]:
-        before, now = reference.distinct, self.distinct
-        expected = before * min(1, self.column.present / reference.column.present)
-        if reference.column.repeats is not None and 1 < now < expected / _FAR_FEWER:
-            message = partial(str, f"{counted(before, 'different value')} → {now:,}. {ADVICE}")
-            yield Change("variety", self.key, 1 - now / expected, message, before, now)
-
-    def readings(self, past: Memory, scope: Scope) -> Iterator[Reading]:
-        series = Series("distribution", "Different values", self.key, Scale.COUNT)
-        known, rows = past.values(series), past.values(VOLUME)
-        least = known.min() * min(1, self.column.present / max(rows.max(initial=0), 1)) if len(known) else 0
-        yield Reading(series, self.distinct, band=(float(least) / _FAR_FEWER, np.inf), test="variety", advice=ADVICE)

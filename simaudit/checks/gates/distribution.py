@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from simaudit.checks.gates.categories import Mix
-from simaudit.checks.gates.collapse import Collapse, Variety
+from simaudit.checks.gates.collapse import Collapse
 from simaudit.checks.gates.numbers import Numbers
 from simaudit.checks.gates.totals import Total
+from simaudit.checks.gates.variety import Variety
 from simaudit.judging.measurement import Measurement, Scope
 from simaudit.profiles.profile import Profile
 from simaudit.table import Kind
