@@ -1,23 +1,20 @@
 """Which columns only follow the clock, and which times describe their rows."""
 
-import re
-
 import numpy as np
 
 from simaudit.cells.times import DAY, HOUR
 from simaudit.columns.names import name_words
+from simaudit.profiles.calendar_labels import could_be_part, is_calendar_name, part_named, spelled_parts
 from simaudit.profiles.profile import ColumnProfile, Profile
-from simaudit.table import Kind
+from simaudit.table import Column, Kind
 
 YEAR = 365.25 * DAY
 _NAMED, _HOUR = "named", "hour"
-_CALENDAR_NAME = re.compile(
-    r"(?:fiscal|iso|calendar|report|is)?(?:year|yr|quarter|qtr|season|month|mnth|mon|week|wk|day|weekday|weekend|"
-    r"workingday|workday|holiday|dow|dom|doy|(?:day|week|month)of(?:week|month|year))(?:name|no|number|num)?"
-)
+_PERHAPS = "perhaps "  # before a part that a column may equal by accident, as 1 is the quarter until April
 _DESCRIBING_WORDS = {"birth", "birthday", "birthdate", "dob", "born", "geburtsdatum", "naissance", "nacimiento"}
 _EARLIEST, _LATEST = (np.datetime64(day, "s").astype(float) for day in ("1900-01-02", "2099-01-01"))
 _ROWS_COMPARED = 300
+_FEWEST_TELLING = 5  # rows
 # A column of local dates differs from times in UTC for the hours between the zones.
 _MOSTLY = 0.6
 
@@ -95,26 +92,59 @@ def _calendar(seconds: np.ndarray) -> dict[str, np.ndarray]:
 def mark_clock_followers(profile: Profile) -> None:
     """Fill in each column's `calendar_parts` and `rises`."""
     rows = np.arange(0, profile.sample.rows, max(1, profile.sample.rows // _ROWS_COMPARED))
-    clock, parts, days, in_time = clock_column(profile), {}, None, None
+    clock, parts, days, in_time = clock_column(profile), {}, None, rows
     if clock:
         seconds = local_times(profile, clock)
         rows = rows[~np.isnan(seconds[rows])]
-        parts, days = _calendar(seconds[rows]), seconds[rows] // DAY
         in_time = rows[np.argsort(seconds[rows], kind="stable")]
+        parts, days = _calendar(seconds[in_time]), seconds[in_time] // DAY
     names, table = list(parts), np.array(list(parts.values()))
     for sampled in profile.sample.columns:
         column = profile.columns[sampled.name]
         if column.kind is Kind.TIME or not column.present or not len(rows):
             continue
+        named = None if describes_rows(column, []) else part_named(column.name)
         if column.kind is Kind.NUMBER:
-            values = sampled.cells[rows]
-            column.rises = _rises(values) or (in_time is not None and _rises(sampled.cells[in_time]))
-            if names:
-                column.calendar_parts = [names[at] for at in np.flatnonzero((table == values).mean(axis=1) >= _MOSTLY)]
-        if _CALENDAR_NAME.fullmatch("".join(name_words(column.name))):
-            values = sampled.cells[rows] if column.kind is Kind.NUMBER else sampled.categories[0][rows]
-            if not (values % 1 > 0).any() and (days is None or column.calendar_parts or _is_set_by(days, values)):
-                column.calendar_parts.append(_NAMED)
+            values = sampled.cells[in_time]
+            column.rises = _rises(sampled.cells[rows]) or (clock is not None and _rises(values))
+            equal = np.flatnonzero((table == values).mean(axis=1) >= _MOSTLY) if names else ()
+            matched = {names[at]: values for at in equal}
+        else:
+            values = sampled.categories[0][in_time]
+            matched = _spelled_matches(sampled, values, parts)
+        for part, numbers in matched.items():
+            if _moves_with(numbers, parts[part]):
+                column.calendar_parts.append(part)
+            elif _steps(values) <= 1 + _steps(parts[part]):
+                column.calendar_parts.append(part if named or column.kind is Kind.TEXT else _PERHAPS + part)
+        if is_calendar_name(column.name):
+            is_label = not (values % 1 > 0).any() and (days is None or bool(matched) or _is_set_by(days, values))
+        elif not named or named == _HOUR or len(values) < _FEWEST_TELLING or _steps(values) > 1:
+            is_label = False
+        else:  # the month that is billed need not be the month of the rows
+            is_label = column.kind is Kind.TEXT or could_be_part(values, named)
+        if is_label:
+            column.calendar_parts.append(_NAMED)
+
+
+def _spelled_matches(sampled: Column, codes: np.ndarray, parts: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The parts that the labels with these codes mostly spell, with the numbers that they spell."""
+    distinct, position = np.unique(codes, return_inverse=True)
+    if not parts or distinct[-1] < 0:
+        return {}
+    labels = sampled.categories[1].take(np.maximum(distinct, 0)).to_pylist()
+    spelled = {part: np.where(codes < 0, np.nan, numbers[position]) for part, numbers in spelled_parts(labels).items()}
+    return {part: numbers for part, numbers in spelled.items() if np.mean(numbers == parts[part]) >= _MOSTLY}
+
+
+def _moves_with(values: np.ndarray, part: np.ndarray) -> bool:
+    """Whether they agree in far more rows than they would if shuffled. Beside a constant, nothing does."""
+    by_chance, agreeing = np.count_nonzero(values[:, None] == part) / len(part), np.count_nonzero(values == part)
+    return bool(agreeing - by_chance >= max(_FEWEST_TELLING, (len(part) - by_chance) / 2))
+
+
+def _steps(values: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(values[values >= 0])))  # neither NaN nor the code of a missing label
 
 
 def _rises(values: np.ndarray) -> bool:
@@ -139,17 +169,29 @@ def hours_of_whole_days(ordered: np.ndarray) -> list[int]:
 
 
 def moving_columns(before: Profile, now: Profile) -> set[str]:
-    """The columns whose values are expected to differ between two tables, because time has passed."""
+    """The columns whose values are expected to differ between two tables, because time has passed.
+
+    What the pair proves is noted in `now`, so that a history remembers it until the month next turns.
+    """
     clock = clock_column(now)
     # Over a working day or more, the hours have a distribution of their own.
     is_brief = clock is not None and bool(np.ptp(now.ordered(clock)) < 6 * HOUR)
     moving = set()
     for name, column in now.columns.items():
         if (known := before.columns.get(name)) is not None:
-            parts = set(known.calendar_parts) & {*column.calendar_parts, _NAMED}
+            column.calendar_parts = [_settled(part, known, column) for part in column.calendar_parts]
+            matched = {part.removeprefix(_PERHAPS) for part in known.calendar_parts}
+            parts = matched & {*column.calendar_parts, _NAMED}
             if parts - {_HOUR} or (parts and is_brief) or _carries_on(known, column):
                 moving.add(name)
     return moving
+
+
+def _settled(part: str, before: ColumnProfile, now: ColumnProfile) -> str:
+    """A match is no accident if it was none before, or if the value has changed and matches again."""
+    sure, has_moved = part.removeprefix(_PERHAPS), before.low != now.low and before.high != now.high
+    has_moved = has_moved and before.low is not None and part in before.calendar_parts
+    return sure if has_moved or sure in before.calendar_parts else part
 
 
 def _carries_on(before: ColumnProfile, now: ColumnProfile) -> bool:
