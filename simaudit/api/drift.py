@@ -13,7 +13,7 @@ from simaudit.judging.check import Command
 from simaudit.judging.reference import judge_against_reference
 from simaudit.judging.scoping import scope_of
 from simaudit.profiles import histograms
-from simaudit.profiles.privacy import unmasked
+from simaudit.profiles.privacy import unbinned, unmasked
 from simaudit.profiles.profile import Profile
 from simaudit.profiles.sampled_rows import likeness
 from simaudit.remarks import note
@@ -51,7 +51,7 @@ def drift_of(reference: Profile, current: Profile, job: Job) -> DriftResult:
         "Every column of the reference is left out, so there is nothing to check. Review --exclude and --columns.",
     )
     reference = unmasked(
-        reference,
+        unbinned(reference),
         lambda name: current.counts(name) if name in current.columns and current.columns[name].is_category else (),
     )
     settings, remarks = job.settings, reference.remarks + current.remarks
@@ -98,7 +98,10 @@ def _distributions(
     """Those of the columns with findings, then of some others."""
     named = [finding.columns[0] for finding in findings if finding.check in ("distribution", "range")]
     for name in list(dict.fromkeys(named + numbers + categories))[:_MOST_HISTOGRAMS]:
+        found = None
         if name in categories:
-            yield histograms.of_categories(name, *(side.counts(name) for side in sides))
-        elif name in numbers and (found := histograms.of_numbers(name, *(side.ordered(name) for side in sides))):
+            found = histograms.of_categories(name, *(side.counts(name) for side in sides))
+        elif name in numbers:
+            found = histograms.of_numbers(name, *(side.ordered(name) for side in sides))
+        if found:
             yield found

@@ -180,7 +180,9 @@ def _are_codes(seen: Evidence, name: str) -> bool:
     if are_long and seen.clues[clue.LETTERS_AND_DIGITS] and len(seen.words) > clue.MOST_STAND_INS:
         return True  # 536365 beside C536379
     is_long = seen.low >= 10**8 or (seen.low >= 10**7 and _are_nearly_all_distinct(seen))
-    return is_long and seen.count_distinct() >= _FEWEST_CODES
+    # A few accounts may fill many rows. So may a few limits or sizes, but those are round.
+    are_round = all(end % 1_000 == 0 or end % 1_024 == 0 for end in (seen.low, seen.high))
+    return is_long and (seen.count_distinct() if are_round else seen.numbers) >= _FEWEST_CODES
 
 
 def _keep_leading_zeros(seen: Evidence) -> bool:
@@ -239,6 +241,8 @@ def _of_text(seen: Evidence, hints: Hints) -> Meaning:
     if not hints.is_chosen:
         if names.is_id_name(name):
             return _named_id(seen, name)
+        if 2 * seen.clues[clue.PRIVATE_CODE] > seen.cells and not _is_free_text(seen):
+            return Meaning(CellType.TEXT, Role.KEY, CODE)
         are_numbered = 2 * seen.numbers > seen.cells and seen.low >= 1_000
         if names.is_serial_name(name) and (are_numbered or (seen.cells >= 20 and _are_nearly_all_distinct(seen))):
             return Meaning(CellType.TEXT, Role.KEY, CODE if names.is_private_code_name(name) else NAMED_ID)

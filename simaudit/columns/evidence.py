@@ -65,6 +65,7 @@ UNCLEAR_MARK, SMALL_WHOLE = "unclear mark", "whole number under 1,000"
 DAY_FIRST, MONTH_FIRST, DOTTED_DATE = "day first", "month first", "dotted date"
 ZERO_PADDED, NO_FLOAT, LETTERS_AND_DIGITS = "zero-padded", "digits that a float cannot hold", "letters and digits"
 CONTACT, ZERO = "address or phone number", "zero"
+PRIVATE_CODE = "five digits or more, under a name like account"
 WORD_FOR_MISSING, REGION_CODE = "missing among numbers, a value among words", "two-letter code"
 
 

@@ -20,12 +20,22 @@ from simaudit.cells.times import LAYOUT_NAMES, SpelledTimes, parse_times
 from simaudit.columns import evidence as clue
 from simaudit.columns.deciding import Decision, Hints, settle_mark
 from simaudit.columns.evidence import Evidence, scrambled
+from simaudit.columns.names import is_private_code_name
 from simaudit.columns.raw import RawCells, number_evidence
 from simaudit.table import CellType, Column, Extent, Kind, Role, Times
 
 OUTER_SPACES = " \t\r\n\0\u00a0\u3000"
 _REGION_CODE = "^[A-Z]{2}$|^(?:EMEA|APAC|LATAM)$"
-_CONTACT = r"^[^ @]+@[^ @]+\.[^ @]+$|^\+?(?:[-(). ]*[0-9]){9,}$"
+_OCTET = "(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])"
+_CONTACTS = (
+    r"[^ @]+@[^ @]+\.[^ @]+",
+    r"\+?(?:[-(). ]*[0-9]){9,}",
+    rf"[1-9][0-9]{{1,2}}(?:\.{_OCTET}){{3}}(?:[:/][0-9]+)?",  # IPv4; 1.2.3.4 is more often a version
+    r"(?i:(?:[0-9a-f]{1,4}[:-]){5,7}[0-9a-f]{1,4}|[0-9a-f]{4}[0-9a-f:]*::[0-9a-f:]*|::ffff:[0-9.]+)",  # MAC, IPv6
+    r"[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]){7,26}(?: ?[0-9]){4}[A-Z0-9 ]{0,4}",  # IBAN
+)
+_CONTACT = f"^(?:{'|'.join(_CONTACTS)})$"
+_FIVE_DIGITS = "(?:[0-9][^0-9]*){5}"
 _EXPONENT_CODE = "^[0-9]+E[0-9]+$"  # programs write a sign or a point in a real exponent
 
 
@@ -128,6 +138,8 @@ class RawText(RawCells):
     def _add_text_evidence(self, seen: Evidence, has_digits: bool) -> None:
         seen.clues[clue.REGION_CODE] = self._count(matching(self.trimmed, _REGION_CODE) & ~self.is_marker)
         seen.clues[clue.CONTACT] = self._count(matching(self.trimmed, _CONTACT))
+        if has_digits and is_private_code_name(self.hints.name):
+            seen.clues[clue.PRIVATE_CODE] = self._count(matching(self.trimmed, _FIVE_DIGITS))
         if has_digits:
             seen.clues[clue.LETTERS_AND_DIGITS] = self._count(spelling.are_letters_and_digits(self._classes))
             day_first, month_first = ~np.isnan(self._times.local)

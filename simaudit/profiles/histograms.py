@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from simaudit.profiles.privacy import FEWEST_SHARING
 from simaudit.results import Distribution
 from simaudit.stats.ranks import quantiles, sorted_present
 from simaudit.table import Kind
@@ -38,12 +39,16 @@ def of_numbers(name: str, *samples: np.ndarray) -> Distribution | None:
     return _distribution(name, Kind.NUMBER, [amount(edge) for edge in edges], counts)
 
 
-def of_categories(name: str, *sides: Mapping[str, int]) -> Distribution:
+def of_categories(name: str, *sides: Mapping[str, int]) -> Distribution | None:
+    """A value that few rows hold may be someone's own, so it is not named."""
     weights = Counter[str]()
     for side in sides:
         total = sum(side.values())
         for label, count in Counter(side).most_common(2 * _CATEGORIES):
-            weights[label] += 10**6 * count // max(1, total)
+            if any(other.get(label, 0) >= FEWEST_SHARING for other in sides):
+                weights[label] += 10**6 * count // max(1, total)
+    if not weights:
+        return None
     labels = [label for label, _ in weights.most_common(_CATEGORIES)]
     counts = [[side.get(label, 0) for label in labels] for side in sides]
     rest = [sum(side.values()) - sum(shown) for side, shown in zip(sides, counts, strict=True)]

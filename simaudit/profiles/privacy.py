@@ -14,12 +14,14 @@ from simaudit.cells.spelling import NO_UNIT, Aspect
 from simaudit.profiles.clock import describes_rows
 from simaudit.profiles.profile import ColumnProfile, Profile
 from simaudit.profiles.repeats import chance_of_match, share_if_independent
+from simaudit.stats.randomness import random_stream
 from simaudit.stats.ranks import quantiles
 from simaudit.table import CATEGORY, MEASURE, Column, Kind, Table
 
 FEWEST_SHARING = 5
 OTHER_UNIT = "in another unit"
 _LONG_NUMBER = 10**6  # from here on, a whole number may be someone's account
+_FEW_BINNED = 4 * FEWEST_SHARING  # values; from here on no bin holds half of them
 _DIGEST = re.compile(r"#[0-9a-f]{16}")
 
 
@@ -70,13 +72,19 @@ def _bin_starts(counts: np.ndarray) -> np.ndarray:
 def blurred(
     column: ColumnProfile, values: list[float], rounding: Callable[[np.ndarray], np.ndarray] = np.floor
 ) -> list[float]:
-    """Extremes or quantiles of a column. Those of long whole numbers are cut to about a thousandth of its range."""
-    if column.kind is not Kind.NUMBER or column.low is None or column.high is None or column.high < _LONG_NUMBER:
+    """Extremes or quantiles of a column. Long whole numbers are cut to about a thousandth of its range."""
+    if column.kind is not Kind.NUMBER or column.low is None or column.high is None:
         return values
+    if max(-column.low, column.high) < _LONG_NUMBER:
+        return values
+    exact, sizes = np.array(values), np.abs(values)
+    is_long = sizes >= _LONG_NUMBER
     if set(column.forms.get(Aspect.DECIMALS, ())) - {"whole"}:
-        return values
-    step = 10 ** max(1, np.floor(np.log10(max(1, column.high / 2 - column.low / 2))) - 2)
-    return (rounding(np.divide(values, step)) * step).tolist()
+        is_long &= exact % 1 == 0  # a card number may stray among amounts
+    # One such stray widens the range, but must not wipe out the other values.
+    steps = 10 ** np.maximum(1, np.floor(np.log10(np.clip(sizes, 1, max(1, column.high / 2 - column.low / 2)))) - 2)
+    with np.errstate(over="ignore"):
+        return np.where(is_long, np.nan_to_num(rounding(exact / steps) * steps), exact).tolist()
 
 
 def storable_forms(counts: Counter[str], aspect: Aspect) -> Counter[str]:
@@ -144,6 +152,31 @@ def for_history(profile: Profile) -> Profile:
             steps = quantiles(ordered, [step / 10 + 0.05 for step in range(10)])
             column.deciles = blurred(profile.columns[name], (steps[1:] / 2 + steps[:-1] / 2).tolist())
     return Profile(profile.name, profile.rows, columns, Table(profile.name, 0, []), digest=profile.digest)
+
+
+def unbinned(profile: Profile) -> Profile:
+    """A baseline puts a handful of different values in a bin or two. Spread out, those do not pass for a constant."""
+    spread = [_spread(sampled, profile.columns[sampled.name], at) for at, sampled in enumerate(profile.sample.columns)]
+    if all(new is old for new, old in zip(spread, profile.sample.columns, strict=True)):
+        return profile
+    return replace(profile, sample=replace(profile.sample, columns=spread))
+
+
+def _spread(sampled: Column, column: ColumnProfile, seed: int) -> Column:
+    if column.low is None or column.high is None or column.commonest is None or column.commonest > 0.5:
+        return sampled
+    rows = np.flatnonzero(~np.isnan(sampled.cells))
+    if not 0 < len(rows) < _FEW_BINNED:
+        return sampled
+    points, counts = np.unique(sampled.cells[rows], return_counts=True)
+    if counts.min() < FEWEST_SHARING or round(column.commonest * len(rows)) >= FEWEST_SHARING:
+        return sampled  # the ties are real
+    middles, ranks = counts.cumsum() - (counts + 1) / 2, np.arange(len(rows))
+    values = np.interp(ranks, [0, *middles, ranks[-1]], [column.low, *points, column.high])
+    rows = random_stream(seed).permutation(rows)  # or else all the columns would rise together
+    cells, are_whole = sampled.cells.copy(), set(column.forms.get(Aspect.DECIMALS, ())) == {"whole"}
+    cells[rows[np.argsort(cells[rows], kind="stable")]] = np.rint(values) if are_whole else values
+    return Column(sampled.name, MEASURE, cells)
 
 
 def unmasked(profile: Profile, labels_of: Callable[[str], Iterable[str]]) -> Profile:

@@ -18,18 +18,20 @@ class Chart:
 
 
 def chart_of(trace: Trace) -> Chart:
-    values = np.array(trace.values)
+    unit = np.abs(trace.values).max() or 1  # so that differences of the largest floats do not overflow
+    values = np.array(trace.values) / unit
     room = _ROOM_FOR_THE_BAND * (np.ptp(values) or abs(values[0]) or 1)
     bottom, top = values.min() - room, values.max() + room
     across = np.linspace(0, 100, len(values))
 
     def heights(numbers: object) -> np.ndarray:
-        return np.clip(100 * (top - np.array(numbers)) / (top - bottom), 0, 100)
+        with np.errstate(over="ignore"):  # a band far off the chart
+            return np.clip(100 * (top - np.array(numbers) / unit) / (top - bottom), 0, 100)
 
     def points(xs: np.ndarray, ys: np.ndarray) -> list[str]:
         return [f"{x:.1f} {y:.1f}" for x, y in zip(xs, ys, strict=True)]
 
-    ys, low, high = heights(values), heights(trace.low), heights(trace.high)
+    ys, low, high = heights(trace.values), heights(trace.low), heights(trace.high)
     judged = np.flatnonzero(~np.isnan(low))
     runs = np.split(judged, np.flatnonzero(np.diff(judged) > 1) + 1) if len(judged) else []
     band = [
