@@ -117,7 +117,7 @@ def test_a_temporary_copy_is_private_and_goes_with_its_source():
     assert not copy.exists()
 
 
-@pytest.mark.skipif(not bulk_parsers._PANDAS_IS_QUICK, reason="this pandas is not used for loading")
+@pytest.mark.skipif(not bulk_parsers._is_pandas_quick(), reason="this pandas is not used for loading")
 @pytest.mark.parametrize(
     ("odd_rows", "is_quick"),
     [
