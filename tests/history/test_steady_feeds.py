@@ -83,3 +83,8 @@ def test_times_that_lose_their_dates_fail():
     orders(0).to_csv("before.csv", index=False)
     clock.to_csv("after.csv", index=False)
     assert ("format", "placed_at") in failures(simaudit.detect_drift("before.csv", "after.csv"))
+
+
+def test_a_months_name_may_lose_its_accent():
+    march, april = orders(60).assign(month="März"), orders(95).assign(month="April")
+    assert failures(simaudit.detect_drift(march, april)) == set()

@@ -183,6 +183,12 @@ def _is_one_label(column: ColumnProfile) -> bool:
     return column.commonest == 1 or (column.counts is not None and len(column.counts) + sum(column.rare) == 1)
 
 
+def _follows_the_calendar(column: ColumnProfile, aspect: Aspect, scope: Scope) -> bool:
+    """Month 09 has a zero and März an accent, which the next month lacks."""
+    is_label = aspect is Aspect.GARBLING and bool(column.calendar_parts)
+    return column.name in scope.moving and (aspect is Aspect.ZEROS or is_label)
+
+
 def measure(profile: Profile, scope: Scope) -> Iterator[Measurement]:
     for name in scope.names:
         column = profile.columns[name]
@@ -195,7 +201,7 @@ def measure(profile: Profile, scope: Scope) -> Iterator[Measurement]:
             elif aspect is Aspect.DECIMALS:
                 if np.count_nonzero(np.diff(profile.ordered(name))) + 1 >= _FEWEST_VALUES:
                     yield from _decimal_steps(column, counts)
-            elif name not in scope.moving or aspect is not Aspect.ZEROS:
+            elif not _follows_the_calendar(column, aspect, scope):
                 yield Forms(column, aspect, counts)
         if column.kind in (Kind.NUMBER, Kind.TIME):
             cells, advice = column.present + column.unreadable, "Check the export's format."
