@@ -133,8 +133,11 @@ def of_windows(source: Source, every: str, watch: Watch, job: Job, rulebook: Rul
     require(windows, f"{table.name} does not cover one whole {every}. Choose a shorter --every.")
     groups = ((window.rows, Manner(Now(window.start), shows_cells=False)) for window in windows)
     rulings = rulebook.judge_each(source, job.options, groups, expected)
+    # Taking rows from a column that is in pieces copies all of it, so that is done once and not for each window.
+    table, end = table.take(np.concatenate([window.rows for window in windows])), 0
     for window, ruling in zip(tracked("Judging batches", windows, len(windows)), rulings, strict=True):
-        profile = build_profile([table.take(window.rows)], job.seed)
+        start, end = end, end + len(window.rows)
+        profile = build_profile([table.take(np.arange(start, end))], job.seed)
         profile.remarks = table.remarks + remarks + of_cutting
         yield Arrival(
             profile, window_label(window.start, every), window.start, is_dated=True, broken_rules=ruling.findings
