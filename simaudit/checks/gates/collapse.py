@@ -15,6 +15,10 @@ ADVICE = "Check for a stuck default."
 _NOTICED_FROM = 0.25  # one large order or busy customer can fill less
 
 
+def commonest_series(name: str, check: str = "distribution") -> Series:
+    return Series(check, "Share of the commonest value", (name,), Scale.SHARE)
+
+
 def collapse_floor(past: Memory, series: Series) -> float:
     """Where rows come in clumps, one large order can fill half a day."""
     return 0.5 if past.values(series).max(initial=0) > _NOTICED_FROM / 2 else _NOTICED_FROM
@@ -48,6 +52,6 @@ class Collapse(Measurement):
     def readings(self, past: Memory, scope: Scope) -> Iterator[Reading]:
         column = self.column
         if column.commonest is not None:
-            series = Series("distribution", "Share of the commonest value", (column.name,), Scale.SHARE)
+            series = commonest_series(column.name)
             floor = scope.floor("distribution", series.columns, collapse_floor(past, series))
             yield Reading(series, column.commonest, floor, column.present, direction=1, test="constant", advice=ADVICE)

@@ -24,6 +24,7 @@ from simaudit.table import Kind
 from simaudit.wording import percent, quoted
 
 RESPELLINGS = (Aspect.DATE_LAYOUT, Aspect.NOTATION, Aspect.PADDING)
+_USUAL_ADVICE = "Check the export's format."
 _ADVICE = {
     Aspect.GARBLING: "Check the encoding of each step before this file.",
     Aspect.UNIT: "Check for a change of unit or currency.",
@@ -108,8 +109,8 @@ class Forms(Measurement):
         )
 
     def _describe(self, reference: Self, form: str, before: float, after: float) -> str:
-        advice = _ADVICE.get(self.aspect, "Check the export's format.")
-        advice = "The dates are lost. Check the export's format." if self._has_lost_dates(reference) else advice
+        advice = _ADVICE.get(self.aspect, _USUAL_ADVICE)
+        advice = f"The dates are lost. {_USUAL_ADVICE}" if self._has_lost_dates(reference) else advice
         if self.aspect is Aspect.DECIMALS:
             return f"Values {form}: {percent(before)} → {percent(after)}. {advice}"
         gains = {
@@ -162,7 +163,7 @@ class Forms(Measurement):
                 is_judged=not is_vanishing,
                 is_from_first=True,
                 test=self.aspect,
-                advice=_ADVICE.get(self.aspect, "Check the export's format."),
+                advice=_ADVICE.get(self.aspect, _USUAL_ADVICE),
             )
 
 
@@ -204,5 +205,5 @@ def measure(profile: Profile, scope: Scope) -> Iterator[Measurement]:
             elif not _follows_the_calendar(column, aspect, scope):
                 yield Forms(column, aspect, counts)
         if column.kind in (Kind.NUMBER, Kind.TIME):
-            cells, advice = column.present + column.unreadable, "Check the export's format."
+            cells, advice = column.present + column.unreadable, _USUAL_ADVICE
             yield Share("format", "Unreadable cells", name, column.unreadable, cells, advice, only_rises=True)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from simaudit.cells.times import spelled_time
-from simaudit.checks.gates.collapse import ADVICE
+from simaudit.checks.gates.collapse import ADVICE, commonest_series
 from simaudit.checks.gates.shapes import describe_dates, describe_shape
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import Counts, share_change
@@ -42,10 +42,6 @@ def turned_constant(name: str, value: str, counts: Counts, tests: float) -> Chan
         f"Every value is now {value}, which filled {percent(1 - counts[0] / counts[1])} of the reference. {ADVICE}"
     )
     return replace(share_change("constant", name, counts, "", tests=tests), describe=lambda: message, usual_floor=0)
-
-
-def commonest_series(name: str, check: str = "distribution") -> Series:
-    return Series(check, "Share of the commonest value", (name,), Scale.SHARE)
 
 
 def median_series(name: str) -> Series:
