@@ -8,21 +8,11 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 from conftest import CASES, ROOT, SAMPLES, written
+from tall_tables import tall
 
 import simaudit
 
 REFERENCE, DRIFTED, CLEAN = (SAMPLES / f"orders_{name}.csv" for name in ("reference", "drifted", "clean"))
-
-
-def tall(seed, rows=12_000):
-    random = np.random.default_rng(seed)
-    frame = pd.DataFrame(random.lognormal(size=(rows, 3)).round(3), columns=list("abc"))
-    return frame.assign(
-        id=np.arange(rows) + seed * rows,
-        b=frame.b.mask(random.random(rows) < 0.2),
-        late=pd.Series(random.random(rows)).mask(np.arange(rows) < rows // 2),
-        tag=random.choice(list("uvw"), rows),
-    )
 
 
 def named(result):
