@@ -6,7 +6,7 @@ from typing import Any
 
 from simaudit import results as r
 from simaudit.reports.blocks import NOTE, Block, Line
-from simaudit.reports.views import gates, monitor, rows, rules, similarity
+from simaudit.reports.views import duplicates, gates, monitor, outliers, rules, similarity
 from simaudit.reports.views.parts import MOST_ROWS
 from simaudit.wording import counted, listing, shortened
 
@@ -18,8 +18,8 @@ _VIEWS: dict[str, Callable[[Any], Iterator[Block]]] = {
     "baseline": gates.baseline_view,
     "monitor": monitor.monitor_view,
     "accept": monitor.accept_view,
-    "duplicates": rows.duplicates_view,
-    "outliers": rows.outliers_view,
+    "duplicates": duplicates.duplicates_view,
+    "outliers": outliers.outliers_view,
     "dataset-sim": similarity.similarity_view,
     "pairwise": similarity.pairwise_view,
     "matrix": similarity.matrix_view,

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from simaudit import results as r
 from simaudit.reports.blocks import Bars, Block, Grid, Heat, Histograms, Line, sparkline
+from simaudit.reports.views.duplicates import group_grid
+from simaudit.reports.views.outliers import outlier_grid
 from simaudit.reports.views.parts import MOST_ROWS, and_more, figure, gate_blocks, time_taken, with_size
-from simaudit.reports.views.rows import group_grid, outlier_grid
 from simaudit.reports.views.similarity import similarity_grid
 from simaudit.wording import amount, counted, percent, shortened
 

@@ -1,12 +1,12 @@
-"""The reports on duplicates and outliers."""
+"""The report on duplicates."""
 
 from collections.abc import Iterator, Sequence
 
 from simaudit import results as r
 from simaudit.reports.alarms import repeats_phrase
 from simaudit.reports.blocks import PASS, PLAIN, Block, Grid, Line
-from simaudit.reports.views.parts import MOST_ROWS, and_more, cell_text, figure, labelled, with_origin, with_size
-from simaudit.wording import counted, listing, shortened
+from simaudit.reports.views.parts import and_more, cell_text, figure, labelled, with_origin, with_size
+from simaudit.wording import listing, shortened
 
 _MOST_GROUPS = 12
 
@@ -45,29 +45,3 @@ def duplicates_view(result: r.DuplicatesResult) -> Iterator[Block]:
     yield Line(repeats_phrase(result) + ".", PLAIN)
     yield group_grid("", result.groups[:_MOST_GROUPS])
     yield from and_more(len(result.groups), _MOST_GROUPS, "group")
-
-
-def outlier_grid(title: str, outliers: Sequence[r.Outlier]) -> Grid:
-    rows = [
-        (
-            with_origin(labelled(outlier.row, outlier.label), outlier.origin),
-            f"{outlier.score:,.1f}",
-            ", ".join(
-                f"{shortened(odd.column)} {cell_text(odd.value)} ({cell_text(odd.neighbours)})"
-                for odd in outlier.values
-            ),
-        )
-        for outlier in outliers
-    ]
-    return Grid(title, ("row", "score", "column, its value (and the neighbours')"), rows, 0, 2)
-
-
-def outliers_view(result: r.OutliersResult) -> Iterator[Block]:
-    found = counted(result.flagged, "outlier") if result.flagged else "No outliers"
-    yield Line(
-        f"{found} in {with_size(result.input)}; a score above {result.threshold:.1f} counts.",
-        PLAIN if result.flagged else PASS,
-    )
-    if result.outliers:
-        yield outlier_grid("", result.outliers[:MOST_ROWS])
-    yield from and_more(len(result.outliers), MOST_ROWS, "row")
