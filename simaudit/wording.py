@@ -40,6 +40,16 @@ def quoted(text: object) -> str:
     return f"'{shortened(text)}'"
 
 
+def around_difference(first: str, second: str, most: int = 40) -> tuple[str, str]:
+    """Two texts without the start that they share, where shortening them would hide how they differ."""
+    shared = next(
+        (at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), min(len(first), len(second))
+    )
+    if max(len(first), len(second)) <= most or shared < most * 2 // 3:
+        return first, second
+    return "…" + first[shared - most // 3 :], "…" + second[shared - most // 3 :]
+
+
 def name_key(name: object) -> str:
     """Column names match regardless of case and outer spaces."""
     return str(name).strip().casefold()

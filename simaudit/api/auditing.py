@@ -11,7 +11,9 @@ from simaudit.api.gating import open_with_reference
 from simaudit.api.issue_file import IssueFile, IssuesWanted
 from simaudit.api.job import CommonOptions, input_of, start_job
 from simaudit.api.preparation import Preparation, heat_map_of
+from simaudit.checks.audit.examples import example_rows
 from simaudit.checks.audit.subject import LISTED, Subject
+from simaudit.checks.cells.wrong import CELL_CHECKS
 from simaudit.checks.registry import checks_of, names_switched_on
 from simaudit.checks.rules.freshness import Now
 from simaudit.checks.rules.rulebook import Rulebook
@@ -35,6 +37,9 @@ _MOST_HISTOGRAMS = 200
 _AFFORDABLE_WORK = 1.5e6
 # Checks that share their work are timed together.
 _STEP_OF = {"redundant": "redundant", "repeats": "repeats", "near-repeats": "repeats", "outliers": "outliers"}
+_STEP_OF |= dict.fromkeys(CELL_CHECKS, "cells")
+# The worst findings are those with the most rows to fix. These come after, as what they point at may well be right.
+_MAYBE_RIGHT = ("near-repeats", "outliers", "empty", "constant", "missing", "redundant")
 
 
 @dataclass
@@ -71,7 +76,7 @@ def audit(
     issues: IssuesWanted = None,
     **keywords: Unpack[CommonOptions],
 ) -> AuditResult:
-    """Profile a table and check its columns, repeats, outliers, similarity and rules, and its drift from `reference`.
+    """Find a table's wrong cells, repeats and outliers, run its rules, and judge its drift from `reference`.
 
     `issues` is a file to write the cells to fix to. False keeps none.
     """
@@ -103,12 +108,14 @@ def audit(
         with steps.timed("rules") if rulebook.rules else nullcontext():
             ruling = rulebook.judge(source, job.options, Manner(Now.by_the_wall_clock(), issue_file.is_wanted))
         findings = [*ruling.findings, *(() if drift is None else drift.findings), *_findings(subject, steps)]
+        findings.sort(key=lambda finding: finding.severity is not FAIL)
+        to_fix = [*ruling.issues, *(wrong.issues() for wrong in subject.wrong_cells)]
         duplicates, outliers, of_searches = subject.searched()
         values, heat_map, of_similarity = _similarity(table, seed, steps)
         described = subject.described if table.rows else []
         return AuditResult(
             passed=all(finding.severity is not FAIL for finding in findings),
-            findings=tuple(sorted(findings, key=lambda finding: finding.severity is not FAIL)),
+            findings=tuple(findings),
             checks=(*names_switched_on(Command.AUDIT, job.settings), *(() if drift is None else drift.checks)),
             not_run=(*(() if drift is None else drift.not_run), *steps.not_run),
             input=input_of(table, subject.columns),
@@ -118,9 +125,10 @@ def audit(
             outliers=outliers.listed if outliers else (),
             drift=drift,
             seconds=steps.seconds,
+            examples=example_rows(findings, subject),
             distributions=tuple(drawn for _, drawn in described[:_MOST_HISTOGRAMS] if drawn),
             heat_map=heat_map,
-            issue_table=issue_file.finish(ruling.issues, source, table.labels if ruling.issues else None),
+            issue_table=issue_file.finish(to_fix, source, table.labels if to_fix and issue_file.is_wanted else None),
             referenced=rulebook.referenced,
             **job.fields_of(table.remarks + remarks + rulebook.remarks + of_searches + of_similarity),
         )
@@ -133,6 +141,7 @@ def _findings(subject: Subject, steps: _Steps) -> list[Finding]:
             with steps.tried(check.name, _STEP_OF.get(check.name, "columns")):
                 require(subject.table.rows, "the table has no rows")
                 findings += judge_against_limits(check.name, check.takes_limit, check.inspect(subject), settings)
+    findings.sort(key=lambda finding: (finding.check in _MAYBE_RIGHT, -(finding.count or 0), finding.count is None))
     return [graded(finding, settings) for finding in findings]
 
 

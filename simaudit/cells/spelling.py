@@ -73,7 +73,7 @@ _CLASSES = ("letters", "digits", "spaces", "'-'", "'.'", "'/'", "'_'", "':'", "'
 _LETTER, _DIGIT, _SPACE, _OTHER_SIGN, _NOT_ASCII = 1, 2, 4, 2**9, 2**10
 _LONGEST_TOLD_APART = 1_000
 # UTF-8 read as Windows-1252 starts each accent with one of these; a failed decoding leaves U+FFFD.
-_GARBLED = r"[ÃÂÐÑÅÄ][\x{80}-\x{bf}€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|â€|ï¿½|\x{fffd}"
+GARBLED_TEXT = r"[ÃÂÐÑÅÄ][\x{80}-\x{bf}€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|â€|ï¿½|\x{fffd}"
 
 
 @cache
@@ -123,7 +123,7 @@ def text_forms(cells: Cells, is_prose: bool) -> dict[Aspect, Forms]:
     classes = character_classes(cells)
     has_letters, is_foreign = classes & _LETTER > 0, classes & _NOT_ASCII > 0
     garbling = is_foreign.astype(int)
-    garbling[is_foreign] += matching(cells.filter(is_foreign), _GARBLED)
+    garbling[is_foreign] += matching(cells.filter(is_foreign), GARBLED_TEXT)
     case = np.select([~has_letters, flags(pc.utf8_is_upper(cells)), flags(pc.utf8_is_lower(cells))], [-1, 0, 1], 2)
     shapes = np.where((classes & _SPACE > 0) & has_letters, _LETTER | _SPACE, classes & ~np.uint16(_NOT_ASCII))
     seen, shapes = np.unique(shapes, return_inverse=True)

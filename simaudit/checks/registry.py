@@ -1,6 +1,9 @@
 """Every check. A new one is a module, and a line here."""
 
-from simaudit.checks.audit import columns, keys, redundancy, rows
+from functools import partial
+
+from simaudit.checks.audit import cells, columns, keys, redundancy, rows
+from simaudit.checks.cells.wrong import CELL_CHECKS
 from simaudit.checks.gates import (
     distribution,
     formats,
@@ -75,6 +78,10 @@ CHECKS = (
     Check("duplicates", _GATES, repeats.measure, floors={"duplicates": 0.02}, alpha_share=0.04, needs_every_row=True),
     Check("joint", _GATES, joint.measure, floors={"joint": 0.0003}, alpha_share=joint.ALPHA_SHARE),
     Check(RULE, (Command.CHECK, *_AUDIT, *_MONITOR)),  # a `Rulebook` runs it, on the cells as written
+    *(
+        Check(name, _AUDIT, inspect=partial(cells.wrong_cells, name), takes_limit=True, is_per_column=True)
+        for name in CELL_CHECKS
+    ),
     Check("empty", _AUDIT, inspect=columns.empty),
     Check("constant", _AUDIT, inspect=columns.constant),
     Check("mixed", _AUDIT, inspect=columns.mixed),

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
 
 from simaudit.results import FAIL, WARN, Finding
 from simaudit.settings import Settings
 from simaudit.wording import percent
 
 _MOST_LISTED_APART = 5
+_ROWS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,15 @@ class Fault:
     share: float | None = None  # of the rows, or another measure of its size
     usual_limit: float = 0.0
     is_of_one_column: bool = False  # then that column's own limit holds, and many such are listed as one
+    stands_alone: bool = False  # even then
+    count: int | None = None  # of the rows to fix
+    rows: tuple[int, ...] = ()  # the first of them, from 1
+
+    @classmethod
+    def of_rows(cls, columns: tuple[str, ...], message: str, rows: np.ndarray, total: int, **options: bool) -> Self:
+        """`rows` count from 0."""
+        first = tuple((rows[:_ROWS_NAMED] + 1).tolist())
+        return cls(columns, message, len(rows) / total, count=len(rows), rows=first, **options)
 
 
 def judge_against_limits(
@@ -31,9 +44,10 @@ def judge_against_limits(
             continue
         message = fault.message + ("" if limit is None else f" The limit is {percent(limit)}.")
         finding = Finding(check, WARN if limit is None else FAIL, fault.columns, fault.share, None, message, limit)
+        finding = replace(finding, count=fault.count, rows=fault.rows)
         if takes_limit:
             finding = replace(finding, expected=allowed, observed=fault.share)
-        if fault.is_of_one_column:
+        if fault.is_of_one_column and not fault.stands_alone:
             alike.setdefault(finding.severity, []).append(finding)
         else:
             yield finding

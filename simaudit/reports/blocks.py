@@ -80,7 +80,27 @@ class Command:
     text: str
 
 
-Block = Strip | Traces | Command | Verdict | Line | Grid | Histograms | Heat | Bars
+@dataclass(frozen=True)
+class ShownCell:
+    text: str
+    is_wrong: bool = False
+    suggestion: str = ""
+
+    @property
+    def with_suggestion(self) -> str:
+        return f"{self.text} → {self.suggestion}" if self.suggestion else self.text
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Whole rows of the user's table, with their wrong cells marked."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[tuple[str, Sequence[ShownCell]]]  # each with its name
+
+
+Block = Examples | Strip | Traces | Command | Verdict | Line | Grid | Histograms | Heat | Bars
 
 
 def sparkline(shares: Sequence[float], tallest: float | None = None) -> str:

@@ -9,6 +9,7 @@ from simaudit.reports.blocks import (
     NOTE,
     Block,
     Command,
+    Examples,
     Grid,
     Heat,
     Histograms,
@@ -49,6 +50,9 @@ def _block(block: Block) -> str:
         return _grid(block)
     if isinstance(block, Histograms) and block.in_text:
         return _grid(histogram_grid(block))
+    if isinstance(block, Examples):
+        shown = [(name, *("⚠ " * cell.is_wrong + cell.with_suggestion for cell in cells)) for name, cells in block.rows]
+        return _grid(Grid(block.title, ("row", *block.columns), shown))
     if isinstance(block, Strip):
         marks = block.marks[-_MOST_MARKS:]
         heading = _escaped(f"From {marks[0][0]} to {marks[-1][0]} ({MARKS_EXPLAINED}):")

@@ -14,6 +14,7 @@ from simaudit.reports.blocks import (
     MARKS_EXPLAINED,
     Block,
     Command,
+    Examples,
     Grid,
     Heat,
     Histograms,
@@ -72,6 +73,8 @@ def _drawn(block: Block, in_colour: bool, width: int) -> Iterator[RenderableType
         yield from _grid(block)
     elif isinstance(block, Histograms) and block.in_text:
         yield from _grid(histogram_grid(block))
+    elif isinstance(block, Examples):
+        yield from _examples(block)
     elif isinstance(block, Strip):
         yield from _strip(block, width)
     elif isinstance(block, Traces):
@@ -82,6 +85,21 @@ def _drawn(block: Block, in_colour: bool, width: int) -> Iterator[RenderableType
     elif isinstance(block, Heat) and block.in_text:
         yield _text(block.map.title, "bold")
         yield from _heat(block.map, in_colour, width)
+
+
+def _examples(examples: Examples) -> Iterator[RenderableType]:
+    """A row runs on as text, since few tables fit across a terminal."""
+    yield _text(examples.title, "bold")
+    table = Table.grid(padding=(0, 2, 0, 0))
+    table.add_column(justify="right", no_wrap=True)
+    table.add_column(overflow="fold")
+    for name, cells in examples.rows:
+        named = list(zip(examples.columns, cells, strict=True))
+        wrong = "; ".join(f"{column}: {cell.with_suggestion}" for column, cell in named if cell.is_wrong)
+        rest = ", ".join(f"{column}={cell.text}" for column, cell in named if not cell.is_wrong)
+        table.add_row(_text(name), _text(wrong, _STYLES["warn"]))
+        table.add_row("", _text(rest, _STYLES["note"]))
+    yield table
 
 
 def _strip(strip: Strip, width: int) -> Iterator[RenderableType]:

@@ -1,6 +1,6 @@
 """What the Python functions return. Each result's `to_dict()` is its command's JSON."""
 
-from simaudit.results.audit import AuditResult, ColumnSummary
+from simaudit.results.audit import AuditResult, ColumnSummary, ExampleCell, ExampleRow
 from simaudit.results.base import SCHEMA_VERSION, Cell, Evidence, Input, Origin, Result, as_plain, python_only
 from simaudit.results.duplicates import DuplicateGroup, DuplicatesResult
 from simaudit.results.findings import FAIL, WARN, Finding, Gate, GateWithIssues, NotRun, Segment, Severity
@@ -51,6 +51,8 @@ __all__ = [
     "DuplicateGroup",
     "DuplicatesResult",
     "Evidence",
+    "ExampleCell",
+    "ExampleRow",
     "Finding",
     "Gate",
     "GateWithIssues",

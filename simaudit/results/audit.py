@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from simaudit.results.base import Cell, python_only
+from simaudit.results.base import Cell, Origin, python_only
 from simaudit.results.duplicates import DuplicateGroup
 from simaudit.results.findings import GateWithIssues
 from simaudit.results.gates import Distribution, DriftResult
@@ -23,6 +23,23 @@ class ColumnSummary:
     role: str = ""
 
 
+@dataclass(frozen=True)
+class ExampleCell:
+    column: str
+    value: Cell
+    is_hidden: bool = False  # an id or free text that no finding points at; `value` is then None
+    is_wrong: bool = False
+    suggestion: str | None = None
+
+
+@dataclass(frozen=True)
+class ExampleRow:
+    row: int
+    label: str | None
+    origin: Origin | None
+    cells: tuple[ExampleCell, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class AuditResult(GateWithIssues):
     command = "audit"
@@ -32,5 +49,6 @@ class AuditResult(GateWithIssues):
     outliers: tuple[Outlier, ...]
     drift: DriftResult | None
     seconds: Mapping[str, float]
+    examples: tuple[ExampleRow, ...] = python_only(())
     distributions: tuple[Distribution, ...] = python_only(())
     heat_map: HeatMap | None = python_only(None)

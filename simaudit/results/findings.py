@@ -45,8 +45,8 @@ class Finding:
     observed: Evidence = field(default=None, hash=False)
     segment: Segment | None = None
     since: str | None = None  # the first batch of the episode
-    # Of a rule: its name, how many rows break it, and the first of them.
-    name: str | None = None
+    name: str | None = None  # of a rule
+    # Of a finding that points at rows: how many, and the first of them.
     count: int | None = None
     rows: tuple[int, ...] = ()
 

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 from conftest import SAMPLES
 
 import simaudit
@@ -15,6 +16,8 @@ def test_audit_warns_and_fails_only_past_a_limit():
         ("constant", ("currency",)),
         ("empty", ("nothing",)),
         ("mixed", ("price",)),
+        ("pattern", ("price",)),
+        ("spelling", ("region",)),
         ("redundant", ("distance_km", "miles")),
         ("keys", ("order_id",)),
         ("repeats", ()),
@@ -36,3 +39,34 @@ def test_audit_with_a_reference_includes_drift():
     result = simaudit.audit(tables[1], reference=tables[0])
     assert not result.passed
     assert set(simaudit.detect_drift(*tables).findings) <= set(result.findings)
+
+
+def test_the_report_leads_with_what_to_fix_and_not_with_a_pass(cli):
+    lines = cli("audit", SAMPLES / "orders_messy.csv").out.splitlines()
+    assert lines[0].startswith("WARN")
+    assert [line.split()[1] for line in lines if line.startswith("warn")][:3] == ["keys", "repeats", "spelling"]
+    assert "1003  region: 'SOUTH' → 'south'" in lines
+    pd.DataFrame({"x": [n / 7 for n in range(50)]}).to_csv("t.csv", index=False)
+    assert cli("audit", "t.csv").out.startswith("PASS")
+
+
+def test_similarity_is_one_line_unless_verbose(cli):
+    plain, verbose = (cli("audit", SAMPLES / "orders_messy.csv", *flag).out for flag in ((), ("--verbose",)))
+    assert ("Similarity is 0.65" in plain, "cot2" in plain, "cot2" in verbose) == (True, False, True)
+
+
+@pytest.mark.parametrize("format", ["table", "html", "markdown", "json"])
+def test_example_rows_hide_ids_and_free_text_that_are_not_at_fault(cli, format):
+    emails = [f"someone{chr(97 + n % 26) * (n // 26 + 1)}@example.com" for n in range(200)]
+    regions = ["north", "south"] * 99 + ["north", "SOUTH"]
+    pd.DataFrame({"email": emails, "customer_id": [777_001, 777_123] * 100, "region": regions}).to_csv(
+        "t.csv", index=False
+    )
+    report = cli("audit", "t.csv", "--format", format).out
+    assert ("SOUTH" in report, "example.com" in report, "777123" in report) == (True, False, False)
+
+
+def test_unreadable_cells_are_reported_once_but_mixed_can_still_fail(cli):
+    pd.DataFrame({"x": [*(n / 7 for n in range(50)), "free"]}).to_csv("t.csv", index=False)
+    assert "mixed" not in cli("audit", "t.csv").out
+    assert not simaudit.audit("t.csv", config={"severity": {"mixed": "fail"}}).passed

@@ -162,7 +162,7 @@ def test_html_stays_small_for_a_wide_table_that_changed_everywhere(cli):
 def test_the_page_in_a_browser(nasty, cli):
     from playwright.sync_api import sync_playwright
 
-    cli("audit", nasty[1], "--reference", nasty[0], "--report", "page.html")
+    cli("audit", nasty[1], "--reference", nasty[0], "--verbose", "--report", "page.html")
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)

@@ -107,7 +107,7 @@ def test_an_audit_keeps_a_drift_that_failed(drifted):
     assert not result.passed
     assert {found.check for found in result.findings} >= {found.check for found in drifted.findings}
     assert "against" in Path("report.txt").read_text().splitlines()[0]
-    assert "within reference" in Path("report.txt").read_text()
+    assert "Distributions" in Path("report.txt").read_text()
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")

@@ -1,11 +1,13 @@
 """Faults of single columns."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from simaudit.cells.patterns import cell_shape
 from simaudit.checks.audit.subject import Subject
+from simaudit.columns.names import is_code_name
 from simaudit.judging.limits import Fault
 from simaudit.table import Column, Kind, Role, Tally, shown
 from simaudit.wording import counted, percent, quoted
@@ -41,13 +43,18 @@ def constant(subject: Subject) -> Iterator[Fault]:
             yield _fault(column, f"Every value is {quoted(shown(column.value(int(np.argmin(column.missing)))))}.")
 
 
+def _holds_codes(column: Column) -> bool:
+    """Those are meant to be digits."""
+    return bool(column.meaning.reason) or is_code_name(column.name)
+
+
 def mixed(subject: Subject) -> Iterator[Fault]:
     for column in subject.columns:
         if (stray := column.tally_unreadable(Tally())).count:
             where = stray.where(subject.table.origins)
             message = f"{counted(stray.count, 'cell')} cannot be read, such as {quoted(stray.example)} ({where})."
-            yield _fault(column, message, stray.count / len(column))
-        elif column.kind is Kind.TEXT and not column.meaning.reason:  # codes have a reason, and are meant to be digits
+            yield replace(_fault(column, message, stray.count / len(column)), count=stray.count, rows=tuple(stray.rows))
+        elif column.kind is Kind.TEXT and not _holds_codes(column):
             cells = (
                 column.cells.take(np.arange(0, len(column), max(1, len(column) // _CELLS_GLANCED_AT)))
                 .drop_null()

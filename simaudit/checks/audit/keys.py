@@ -20,7 +20,7 @@ def _repeats(key: Sequence[Column], origins: RowOrigins) -> Iterator[Fault]:
         value = ",".join(str(column.value(row)) for column in key)
         where = f"rows {origins.spelled(first[row] + 1)} and {origins.spelled(row + 1)}"
         message = f"The key has {counted(len(repeats), 'repeat')}, first {quoted(value)} in {where}."
-        yield Fault(tuple(column.name for column in key), message, len(repeats) / rows)
+        yield Fault.of_rows(tuple(column.name for column in key), message, repeats, rows)
 
 
 def repeated_keys(subject: Subject) -> Iterator[Fault]:

@@ -18,7 +18,7 @@ def _repeats(subject: Subject, rows: np.ndarray, models: np.ndarray, noun: str) 
     if len(rows):
         row, model = (subject.table.origins.spelled(at + 1) for at in (rows[0], models[rows[0]]))
         message = f"{_share(subject, len(rows), noun)}, such as row {row} (of row {model})."
-        yield Fault((), message, len(rows) / subject.table.rows)
+        yield Fault.of_rows((), message, rows, subject.table.rows)
 
 
 def exact_repeats(subject: Subject) -> Iterator[Fault]:
@@ -36,6 +36,7 @@ def near_repeats(subject: Subject) -> Iterator[Fault]:
 def outliers(subject: Subject) -> Iterator[Fault]:
     if (found := subject.outliers) and found.flagged:
         names = tuple(dict.fromkeys(outlier.columns[0] for outlier in found.listed))
-        worst = listing((subject.table.origins.spelled(outlier.row) for outlier in found.listed), 3, found.flagged)
+        rows = tuple(outlier.row for outlier in found.listed[:5])
+        worst = listing(map(subject.table.origins.spelled, rows), 3, found.flagged)
         message = f"{_share(subject, found.flagged, 'outlier')}, worst first: {worst}."
-        yield Fault(names, message, found.flagged / subject.table.rows)
+        yield Fault(names, message, found.flagged / subject.table.rows, count=found.flagged, rows=rows)

@@ -8,6 +8,8 @@ import pyarrow.compute as pc
 
 from simaudit.cells.hashing import fingerprints
 from simaudit.cells.times import spelled_time
+from simaudit.checks.cells.search import find_wrong_cells
+from simaudit.checks.cells.wrong import WrongCells
 from simaudit.checks.duplicates.groups import Duplicates, find_groups
 from simaudit.checks.outliers.choosing import scored_columns
 from simaudit.checks.outliers.scoring import Outliers, find_outlying_rows
@@ -87,6 +89,10 @@ class Subject:
         """None where there is no column to score."""
         columns = scored_columns(self.table, self.reference)
         return find_outlying_rows(self.table, columns, self.seed, most=LISTED) if columns.own else None
+
+    @cached_property
+    def wrong_cells(self) -> list[WrongCells]:
+        return find_wrong_cells(self.columns, self.settings.is_on, self.seed) if self.table.rows else []
 
     def searched(self) -> tuple[Duplicates | None, Outliers | None, Remarks]:
         """What the checks that ran have found, without starting any search."""

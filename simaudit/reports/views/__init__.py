@@ -6,12 +6,12 @@ from typing import Any
 
 from simaudit import results as r
 from simaudit.reports.blocks import NOTE, Block, Line
-from simaudit.reports.views import duplicates, gates, monitor, outliers, rules, similarity
+from simaudit.reports.views import audit, duplicates, gates, monitor, outliers, rules, similarity
 from simaudit.reports.views.parts import MOST_ROWS
 from simaudit.wording import counted, listing, shortened
 
 _VIEWS: dict[str, Callable[[Any], Iterator[Block]]] = {
-    "audit": gates.audit_view,
+    "audit": audit.audit_view,
     "check": rules.check_view,
     "suggest": rules.suggest_view,
     "drift": gates.drift_view,
@@ -30,6 +30,8 @@ _VIEWS: dict[str, Callable[[Any], Iterator[Block]]] = {
 
 def blocks_of(result: r.Result, verbose: bool = False) -> list[Block]:
     blocks = list(_VIEWS[result.command](result))
+    if verbose and isinstance(result, r.AuditResult):
+        blocks += audit.audit_details(result)
     blocks += [Line(f"Warning: {warning}", r.WARN) for warning in result.warnings[:MOST_ROWS]]
     inputs = [found for name in ("reference", "input", "other") if (found := getattr(result, name, None))]
     if inputs:

@@ -1,6 +1,6 @@
 """What the reports of several commands share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from simaudit import results as r
 from simaudit.reports.alarms import columns_of
@@ -43,13 +43,23 @@ def verdict_word(result: r.Gate) -> tuple[str, str]:
     return ("PASS", PASS) if result.passed else ("FAIL", r.FAIL)
 
 
-def gate_blocks(result: r.Gate, subject: str) -> Iterator[Block]:
-    failures = sum(finding.severity == r.FAIL for finding in result.findings)
-    counts = (failures, "failure"), (len(result.findings) - failures + len(result.warnings), "warning")
+def tally_of(result: r.Gate, findings: Sequence[r.Finding]) -> str:
+    failures = sum(finding.severity == r.FAIL for finding in findings)
+    counts = (failures, "failure"), (len(findings) - failures + len(result.warnings), "warning")
     tally = [counted(count, noun) for count, noun in counts if count]
     tally += [f"{counted(len(result.not_run), 'check')} not run"] * bool(result.not_run)
-    yield Verdict(*verdict_word(result), f"{subject}: {', '.join(tally) or 'nothing found'}")
+    return ", ".join(tally)
+
+
+def gate_blocks(result: r.Gate, subject: str) -> Iterator[Block]:
+    (word, tone), tally = verdict_word(result), tally_of(result, result.findings)
+    # Green would say that there is nothing below to read.
+    yield Verdict(word, r.WARN if result.passed and tally else tone, f"{subject}: {tally or 'nothing found'}")
     yield from findings_blocks(result)
+
+
+def not_run_lines(result: r.Gate) -> Iterator[Line]:
+    return (Line(f"Could not run {entry.check}: {entry.reason}.", r.WARN) for entry in result.not_run)
 
 
 def findings_blocks(result: r.Gate) -> Iterator[Block]:
@@ -60,4 +70,4 @@ def findings_blocks(result: r.Gate) -> Iterator[Block]:
     if rows:
         yield Grid("", ("", "check", "column", "finding"), rows, is_toned=True)
     yield from and_more(len(result.findings), MOST_ROWS, "finding")
-    yield from (Line(f"Could not run {entry.check}: {entry.reason}.", r.WARN) for entry in result.not_run)
+    yield from not_run_lines(result)

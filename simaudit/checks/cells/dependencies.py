@@ -1,0 +1,133 @@
+"""Columns that another settles, as a zip code settles the city, and the cells that disagree."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from simaudit.cells.times import DAY
+from simaudit.checks.cells.distinct import Distinct
+from simaudit.columns.raw import are_whole
+from simaudit.stats.randomness import random_stream
+from simaudit.table import CODE, Column, Kind
+
+MOST_KEYS = 300
+_KEYS_PER_COLUMN = 3
+_FEWEST_PAIRS, _MOST_PAIRS = 15, 3_000
+_FEWEST_KEY_VALUES = 3
+# Agreements are corrected for chance: 0 for unrelated columns, 1 where a key's rows always agree.
+_WORTH_A_LOOK = 0.4
+# The least agreement, and the largest share of rows whose key has a second right answer.
+_HOLDS = 0.8, 0.1
+_HOLDS_FOR_MEASURES = 0.93, 0.03  # distances coincide, and prices have discounts
+_HOLDS_FOR_BLANKS = 0.6  # a blank where the key's other rows mostly agree needs less proof than a rival value
+_FILLED = 1 / 3  # where fewer of a key's rows have a value, it is written only when it applies
+_NEARLY_EXACT = 0.97
+_LABEL_SHARE = 0.25
+_RIVAL_ROWS, _RIVAL_SHARE = 3, 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Dependency:
+    key: Distinct
+    settled: Distinct
+    agreement: float
+    holds: bool  # else it is only good enough to tell what a blank should be
+    usual: np.ndarray  # for each value of the key, the code that most of its rows have; -1 if there is none
+    rows: np.ndarray  # that disagree
+    disputed_keys: int
+
+    def usual_of(self, rows: np.ndarray) -> np.ndarray:
+        return np.append(self.usual, -1)[self.key.codes[rows]]
+
+
+def likely_keys(columns: Sequence[Column], seed: int) -> Iterator[tuple[Column, list[Column]]]:
+    """For each column, those that seem to settle it, judged by pairs of sampled rows that share the key."""
+    rows = len(columns[0])
+    # Two of a key's rows meet in a sample about as often as the square of its size.
+    sample = random_stream(seed).choice(rows, min(rows, max(4_000, int(30 * rows**0.5))), replace=False)
+    sampled = [Distinct.of(column.take(sample)) for column in columns]
+    chance = np.array([np.square(found.counts / max(1, found.counts.sum())).sum() for found in sampled])
+    codes = np.column_stack([found.codes for found in sampled])
+    scores = np.zeros((len(columns), len(columns)), np.float32)
+    for at in [at for at, found in enumerate(sampled) if _could_be_a_key(found)][:MOST_KEYS]:
+        order = np.argsort(codes[:, at], kind="stable")
+        ordered = codes[order, at]
+        pairs = np.flatnonzero((ordered[1:] == ordered[:-1]) & (ordered[1:] >= 0))
+        pairs = pairs[:: 1 + len(pairs) // _MOST_PAIRS]
+        first, second = codes[order[pairs]], codes[order[pairs + 1]]
+        are_filled = (first >= 0) & (second >= 0)
+        compared = are_filled.sum(axis=0)
+        agreeing = (are_filled & (first == second)).sum(axis=0) / np.maximum(compared, 1)
+        scores[:, at] = (agreeing - chance) / np.maximum(1 - chance, 1e-9) * (compared >= _FEWEST_PAIRS)
+        scores[at, at] = 0
+    for column, found, of_keys in zip(columns, sampled, scores, strict=True):
+        best = np.argsort(-of_keys, kind="stable")[:_KEYS_PER_COLUMN]
+        keys = [columns[at] for at in best if of_keys[at] >= _WORTH_A_LOOK]
+        if keys and _could_be_settled(found.column):
+            yield column, keys
+
+
+def _could_be_a_key(sampled: Distinct) -> bool:
+    """Times and amounts are shared by chance, and name nothing."""
+    column = sampled.column
+    is_amount = column.kind is Kind.NUMBER and not are_whole(column.cells)
+    return column.kind is not Kind.TIME and not is_amount and _FEWEST_KEY_VALUES <= len(sampled.texts) < len(column)
+
+
+def _could_be_settled(column: Column) -> bool:
+    """A birth date can be. The lines of one order may well be a minute apart."""
+    return column.times is None or not (column.times.local % DAY > 0).any()
+
+
+def _names_events(column: Column) -> bool:
+    """Most customers place one order a day, which does not make a second order's id wrong."""
+    return column.kind is Kind.ID and column.meaning.reason != CODE
+
+
+def dependency_of(key: Distinct, settled: Distinct) -> Dependency | None:
+    """None unless the key's rows mostly agree."""
+    keys, values, size = key.codes, settled.codes, len(key.texts)
+    is_filled = (keys >= 0) & (values >= 0)
+    filled_keys, filled_values = (keys, values) if is_filled.all() else (keys[is_filled], values[is_filled])
+    rows = np.bincount(filled_keys, minlength=size)
+    compared = np.maximum(rows - 1, 0).sum()  # each key's first row agrees with itself
+    if compared < _FEWEST_PAIRS or np.count_nonzero(rows > 1) < _FEWEST_KEY_VALUES:
+        return None
+    usual, most, second = _two_commonest(filled_keys, filled_values, rows, len(settled.texts))
+    chance = settled.counts.max() / settled.counts.sum()
+    agreement = float((np.maximum(most - 1, 0).sum() / compared - chance) / max(1 - chance, 1e-9))
+    # A number that all but predicts a label, as a reading predicts an alarm, is not its key.
+    if agreement < _HOLDS_FOR_BLANKS or (key.column.kind is Kind.NUMBER and chance > _LABEL_SHARE):
+        return None
+    # Mistakes scatter. A rival that repeats is a second right answer, as with Portland in Maine and in Oregon.
+    is_split = (second >= _RIVAL_ROWS) & (second >= _RIVAL_SHARE * rows)
+    least, most_split = _HOLDS
+    if Kind.NUMBER in (key.column.kind, settled.column.kind):
+        is_split, (least, most_split) = second > 1, _HOLDS_FOR_MEASURES
+    holds = agreement >= least and rows[is_split].sum() <= most_split * rows.sum() and not _names_events(settled.column)
+    majority = 3 if agreement >= _NEARLY_EXACT else 5  # times the rows of the next value
+    is_clear = holds & (second > 0) & ~is_split & (most >= majority * second) & (2 * most > rows)
+    has_blanks = (rows < key.counts) & (most >= 2) & (rows >= _FILLED * key.counts)
+    wrong = np.flatnonzero(np.append(is_clear | has_blanks, False)[keys])
+    of_key, held = keys[wrong], values[wrong]
+    wrong = wrong[np.where(held < 0, has_blanks[of_key], is_clear[of_key] & (held != usual[of_key]))]
+    usual = np.where((2 * most > rows) & (most >= 2), usual, -1)
+    return Dependency(key, settled, agreement, holds, usual, wrong, int(np.count_nonzero(second)))
+
+
+def _two_commonest(keys: np.ndarray, values: np.ndarray, rows: np.ndarray, kinds: int) -> tuple[np.ndarray, ...]:
+    """For each key: its commonest value, the rows with that, and the rows with its next commonest."""
+    size = len(rows)
+    usual = np.full(size, -1, values.dtype)
+    usual[keys] = values
+    # Most keys have one value, so only the rows that differ from some value of their key need sorting.
+    differs = np.flatnonzero(usual[keys] != values)
+    pairs, counts = np.unique(keys[differs].astype(np.int64) * kinds + values[differs], return_counts=True)
+    owners = np.concatenate((np.arange(size), pairs // kinds))
+    rivals = np.concatenate((usual, pairs % kinds))
+    counts = np.concatenate((rows - np.bincount(keys[differs], minlength=size), counts))
+    order = np.lexsort((rivals, -counts, owners))
+    owners, rivals, counts = np.append(owners[order], -1), rivals[order], np.append(counts[order], 0)
+    firsts = np.flatnonzero(np.diff(owners[:-1], prepend=-1))
+    return rivals[firsts], counts[firsts], np.where(owners[firsts + 1] == owners[firsts], counts[firsts + 1], 0)

@@ -1,0 +1,122 @@
+"""Values that stand in for a missing one."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simaudit.cells.arrays import among, as_text, flags
+from simaudit.cells.times import DAY
+from simaudit.checks.cells.distinct import Distinct
+from simaudit.checks.cells.wrong import PLACEHOLDER, WrongCells
+from simaudit.columns.names import name_words
+from simaudit.table import Column
+
+FAULT = "with a placeholder"
+# "None", "other" and "not applicable" are answers, and a lone dash or dot is how many tables write a blank.
+_WORDS = (
+    *("unknown", "not known", "not available", "not provided", "not specified", "unspecified", "no data", "missing"),
+    *("tbd", "tba", "todo", "placeholder", "???", "undefined", "null", "nan", "n/a", "n.a.", "(blank)", "(null)"),
+    *("#value!", "#ref!", "#div/0!", "#name?", "#num!", "[object object]", "0000-00-00", "0000-00-00 00:00:00"),
+)
+_LONGEST_WORD = 2 + max(map(len, _WORDS))
+_NINES = re.compile(r"-?9{2,}(\.9+|\.25)?")
+_INTEGER_LIMITS = (-(2.0**15), 2.0**15 - 1, 2.0**16 - 1, -(2.0**31), 2.0**31 - 1, 2.0**32 - 1, -(2.0**63), 2.0**63)
+# Day zero of .NET, SQL Server, spreadsheets and Unix, and the usual spellings of "never".
+_FIRST_DAYS = ("0001-01-01", "1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01", "1970-01-01")
+_LAST_DAYS = ("2099-01-01", "2099-12-31", "2999-12-31", "9999-01-01", "9999-12-31")
+_DAYS = np.array((*_FIRST_DAYS, "1969-12-31", *_LAST_DAYS), "datetime64[D]").astype(np.int64)
+_FEWEST_VALUES = 10  # fewer are a code list, in which 0, -1 and 99 mean what its author chose
+# A zero that is commoner than this is part of the measure, as with rain, tips and calm days.
+_RARE_ZEROS = 0.05
+# Zeros pile up at the end of many scales, so only the name can tell that one next to small values is wrong.
+_NEVER_ZERO = {"price", "unitprice", "fare", "salary"}
+_GLANCED_AT = 20_000
+
+
+def placeholder_words(distinct: Distinct) -> list[int]:
+    short = np.flatnonzero(np.asarray(pc.binary_length(distinct.texts)) <= _LONGEST_WORD)
+    folded = pc.ascii_lower(pc.ascii_trim_whitespace(distinct.texts.take(short)))
+    found = short[flags(among(folded, _WORDS))]
+    # Nan is also a name and a town.
+    return [value for value, word in zip(found.tolist(), distinct.words(found), strict=True) if word != "Nan"]
+
+
+def placeholder_numbers(column: Column) -> list[WrongCells]:
+    values, (low, high, _) = column.cells, column.extent
+    if not low < high:
+        return []
+    found = np.zeros(len(values), bool)
+    for end in (low, high):
+        if _is_customary(end) and _stands_apart(end, values[~found]):
+            found |= values == end
+    if low <= 0 < high and _is_zero_a_gap(column.name, values[~found] if found.any() else values):
+        found |= values == 0
+    rows = np.flatnonzero(found)
+    return _cells(column, rows, pa.array(values[rows]))
+
+
+def _is_customary(value: float) -> bool:
+    return value == -1 or value in _INTEGER_LIMITS or bool(_NINES.fullmatch(f"{value:.15g}"))
+
+
+def _stands_apart(value: float, values: np.ndarray) -> bool:
+    others = values[(values != value) & ~np.isnan(values)]
+    if len(others) < 4:
+        return False
+    count, glanced = int(np.count_nonzero(values == value)), _glance(others)
+    if value == -1:
+        # The only negative value, and not the thin end of a run such as -1, 0, 1.
+        is_spike = count > np.count_nonzero(others <= 1)
+        return bool(others.min() >= 0 and is_spike and count > 1 and len(np.unique(glanced)) >= _FEWEST_VALUES)
+    if value > 0 and np.mean(np.floor(glanced) % 10 == 9) > 0.3:
+        return False  # prices such as 199 and 499
+    reach = max(0.0, float((others * np.sign(value)).max()))
+    # One cell can be the end of a long tail, so it must lie further out than several.
+    return abs(value) >= (1.5 if count > 2 else 3) * reach and (count > 1 or abs(value) > 100)
+
+
+def _is_zero_a_gap(name: str, values: np.ndarray) -> bool:
+    zeros = int(np.count_nonzero(values == 0))
+    if not 0 < zeros <= _RARE_ZEROS * len(values) or np.count_nonzero(values < 0) > 0.01 * zeros:
+        return False
+    positive = values[values > 0]
+    glanced = _glance(positive)
+    if len(np.unique(glanced)) < _FEWEST_VALUES:
+        return False
+    if not _NEVER_ZERO.isdisjoint(name_words(name)[-1:]):
+        return True
+    lower, upper = np.quantile(glanced, [0.25, 0.75])
+    return zeros >= 3 and positive.min() > upper - lower > 0  # far below all the rest, as a blood pressure of 0 is
+
+
+def _glance(values: np.ndarray) -> np.ndarray:
+    return values[:: 1 + len(values) // _GLANCED_AT]
+
+
+def placeholder_dates(column: Column) -> list[WrongCells]:
+    if column.times is None:
+        return []
+    seconds = column.times.local
+    low, high = np.fmin.reduce(seconds, initial=np.inf), np.fmax.reduce(seconds, initial=-np.inf)
+    suspects = [day for day in _DAYS.tolist() if low - DAY < day * DAY <= high]
+    if not suspects:
+        return []
+    days = np.floor(seconds / DAY)
+    others = days[~np.isin(days, suspects) & ~np.isnan(days)]
+    found = np.zeros(len(days), bool)
+    for day in suspects:
+        on_it = days == day
+        # Yearly and monthly series do pass through 1 January 1970, with as many rows as on their other dates.
+        nearby = np.unique(others[np.abs(others - day) <= 3_700], return_counts=True)[1]
+        if np.count_nonzero(on_it) >= 5 * nearby.max(initial=0):
+            found |= on_it
+    rows = np.flatnonzero(found)
+    return _cells(column, rows, column.cells.take(rows))
+
+
+def _cells(column: Column, rows: np.ndarray, values: pa.Array) -> list[WrongCells]:
+    if not len(rows):
+        return []
+    return [WrongCells(PLACEHOLDER, column.name, FAULT, rows, as_text(values), pa.nulls(len(rows), pa.large_string()))]

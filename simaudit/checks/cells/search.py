@@ -1,0 +1,130 @@
+"""Runs the cell checks in order. Each sees the column as the ones before have mended it, so a cell is listed once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simaudit.cells.arrays import Cells
+from simaudit.checks.cells import placeholders
+from simaudit.checks.cells.blame import blamed
+from simaudit.checks.cells.dependencies import dependency_of, likely_keys
+from simaudit.checks.cells.distinct import Distinct
+from simaudit.checks.cells.shapes import off_pattern
+from simaudit.checks.cells.typos import typos
+from simaudit.checks.cells.unreadable import unreadable_values
+from simaudit.checks.cells.variants import case_and_space_variants, garbled, unit_variants
+from simaudit.checks.cells.wrong import DEPENDENCY, PATTERN, PLACEHOLDER, SPELLING, WrongCells
+from simaudit.runtime import each
+from simaudit.table import CellType, Column, Kind
+
+IsOn = Callable[[str], bool]
+
+
+@dataclass
+class _Searched:
+    column: Column
+    wrong: list[WrongCells] = field(default_factory=list)
+    mended: Distinct | None = None
+
+
+def find_wrong_cells(columns: Sequence[Column], is_on: IsOn, seed: int) -> list[WrongCells]:
+    columns = [column for column in columns if column.kind is not Kind.OTHER]
+    cells = sum(map(len, columns))
+    searched = {found.column.name: found for found in each(lambda column: _search(column, is_on), columns, cells)}
+    disagreeing = _disagreeing(searched, seed) if is_on(DEPENDENCY) and len(columns) > 1 else []
+    for dispute in disagreeing:
+        _lend_suggestions(dispute, searched[dispute.column].wrong)
+    news = (dispute.only(_are_news(dispute, searched[dispute.column])) for dispute in disagreeing)
+    return [*(wrong for found in searched.values() for wrong in found.wrong), *(new for new in news if len(new.rows))]
+
+
+def _search(column: Column, is_on: IsOn) -> _Searched:
+    if column.kind in (Kind.NUMBER, Kind.TIME):
+        return _Searched(column, _of_measure(column, is_on))
+    return _of_text(column, is_on) if column.meaning.type is CellType.TEXT else _Searched(column)
+
+
+def _of_measure(column: Column, is_on: IsOn) -> list[WrongCells]:
+    is_number, wrong = column.kind is Kind.NUMBER, []
+    if is_on(PLACEHOLDER):
+        wrong += placeholders.placeholder_numbers(column) if is_number else placeholders.placeholder_dates(column)
+    if column.is_unreadable is None:
+        return wrong
+    unreadable = Distinct.of_unreadable(column)
+    if is_on(PLACEHOLDER):
+        words = placeholders.placeholder_words(unreadable)
+        wrong += unreadable.flagged(PLACEHOLDER, placeholders.FAULT, dict.fromkeys(words))
+        unreadable = unreadable.without(words)
+    if is_on(PATTERN):
+        fault = "unlike the column's numbers" if is_number else "that cannot be a date"
+        wrong += unreadable.flagged(PATTERN, fault, unreadable_values(unreadable))
+    return wrong
+
+
+def _of_text(column: Column, is_on: IsOn) -> _Searched:
+    distinct, wrong = Distinct.of(column), []
+    if is_on(PLACEHOLDER):
+        words = placeholders.placeholder_words(distinct)
+        wrong += distinct.flagged(PLACEHOLDER, placeholders.FAULT, dict.fromkeys(words))
+        distinct = distinct.without(words)
+    if is_on(SPELLING):
+        for fault, respell in (
+            ("with garbled encoding", garbled),
+            ("with another spelling of the unit", unit_variants),
+        ):
+            respelled = respell(distinct)
+            wrong += distinct.flagged(SPELLING, fault, respelled)
+            right: Cells = pc.index_in(pa.array(respelled.values(), pa.large_string()), value_set=distinct.texts)
+            distinct = distinct.mended(dict(zip(respelled, right.fill_null(-1).to_pylist(), strict=True)))
+        for fault, match in (("in another case or spacing", case_and_space_variants), ("misspelled", typos)):
+            meant = match(distinct)
+            suggested = {value: None if model < 0 else distinct.texts[model].as_py() for value, model in meant.items()}
+            wrong += distinct.flagged(SPELLING, fault, suggested)
+            distinct = distinct.mended(meant)
+    if is_on(PATTERN):
+        pattern, odd = off_pattern(distinct)
+        wrong += distinct.flagged(PATTERN, f"off the pattern {pattern}", odd)
+        distinct = distinct.without(odd)
+    return _Searched(column, wrong, distinct)
+
+
+def _disagreeing(searched: dict[str, _Searched], seed: int) -> list[WrongCells]:
+    pairs = [
+        (key.name, column.name)
+        for column, keys in likely_keys([found.column for found in searched.values()], seed)
+        for key in keys
+    ]
+    involved = {name for pair in pairs for name in pair}
+    needed = [found for name, found in searched.items() if name in involved]
+    rows = len(needed[0].column) if needed else 0
+    distinct = {found.column.name: found for found in each(_mended, needed, rows * len(needed))}
+    found = each(lambda pair: dependency_of(distinct[pair[0]], distinct[pair[1]]), pairs, rows * len(pairs))
+    return list(blamed([dependency for dependency in found if dependency], list(searched)))
+
+
+def _mended(searched: _Searched) -> Distinct:
+    if searched.mended:
+        return searched.mended
+    distinct = Distinct.of(searched.column)
+    return distinct.without(
+        value for wrong in searched.wrong for value in np.unique(distinct.codes[wrong.rows]) if value >= 0
+    )
+
+
+def _are_news(dispute: WrongCells, searched: _Searched) -> np.ndarray:
+    are_news = np.ones(len(dispute.rows), bool)
+    for wrong in searched.wrong:
+        are_news &= ~np.isin(dispute.rows, wrong.rows)
+    if searched.column.is_unreadable is not None:
+        are_news &= ~searched.column.is_unreadable[dispute.rows]
+    return are_news
+
+
+def _lend_suggestions(dispute: WrongCells, others: list[WrongCells]) -> None:
+    """A cell that is known to be wrong, but not how, takes the value of its key's other rows."""
+    for at, wrong in enumerate(others):
+        lent = dispute.suggestions.take(pc.index_in(pa.array(wrong.rows), value_set=pa.array(dispute.rows)))
+        others[at] = replace(wrong, suggestions=pc.coalesce(wrong.suggestions, lent))

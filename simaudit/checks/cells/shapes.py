@@ -1,0 +1,103 @@
+"""Cells that break the shape of their column, as AK-* does among two-letter states."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simaudit.cells.arrays import Cells, blanked, encoded, equal_to, flags, text_bytes
+from simaudit.checks.cells.distinct import Distinct
+
+_USUAL = 0.6  # of the cells must have the commonest shape, or the column has no pattern
+_FEWEST_CELLS, _FEWEST_VALUES = 20, 8  # fewer can share a shape by chance
+# A shape with this share of the column's different values is a second format.
+_SECOND_FORMAT, _FEWEST_IN_A_FORMAT = 0.05, 100
+_OTHER_KINDS = 0.01  # with more cells of other, intended shapes, only a nearly regular one can be told to be wrong
+_MOST_ODD = 0.35
+_STRAY_SIGNS = 0.02  # a marked value that is commoner than this, such as A- beside A, is a value of its own
+_LONGEST_CODE = 40
+
+
+def _shapes(texts: Cells, keeps_length: bool) -> tuple[np.ndarray, Cells]:
+    """Each text with its digits as 9 and its letters as a. Without the length, a run of either counts as one."""
+    data, starts = text_bytes(texts)
+    table = np.arange(256, dtype=np.uint8)
+    table[ord("0") : ord("9") + 1] = ord("9")
+    table[ord("a") : ord("z") + 1] = table[ord("A") : ord("Z") + 1] = table[128:] = ord("a")
+    is_kept = np.append(data & 0xC0 != 0x80, True)  # a character counts once, however many bytes it takes
+    data = table[data]
+    if not keeps_length:
+        is_kept[1:-1] &= (data[1:] != data[:-1]) | ((data[1:] != ord("9")) & (data[1:] != ord("a")))
+        is_kept[starts] = True
+    if not is_kept.all():
+        data, starts = data[is_kept[:-1]], np.cumsum(is_kept)[starts] - 1
+    buffers = pa.py_buffer(starts.astype(np.int64).data), pa.py_buffer(data.data)
+    return encoded(pa.LargeStringArray.from_buffers(len(texts), *buffers))
+
+
+def off_pattern(distinct: Distinct) -> tuple[str, dict[int, str | None]]:
+    """The column's usual shape, and each value that breaks it with the value that it may stand for."""
+    counts, texts = distinct.counts, pc.utf8_trim_whitespace(distinct.texts)
+    if counts.sum() < _FEWEST_CELLS or np.average(np.asarray(pc.binary_length(texts)), weights=counts) > _LONGEST_CODE:
+        return "", {}
+    for keeps_length in (True, False):
+        shapes, names = _shapes(texts, keeps_length)
+        cells, values = np.bincount(shapes, counts, len(names)), np.bincount(shapes, counts > 0, len(names))
+        usual = int(cells.argmax())
+        is_regular, pattern = (shapes == usual) & (counts > 0), names[usual].as_py()
+        regular = texts.filter(is_regular)
+        if cells[usual] < _USUAL * counts.sum() or not _is_a_code(pattern, regular, keeps_length):
+            continue
+        is_format = values >= _SECOND_FORMAT * values[usual]
+        is_format &= (values >= _FEWEST_IN_A_FORMAT) | ((values >= 3) & (cells >= _SECOND_FORMAT * cells.sum()))
+        is_format[usual] = True
+        if keeps_length and _has_other_lengths(pattern, names.filter(is_format).to_pylist()):
+            continue
+        odd = np.flatnonzero(~is_format[shapes] & (counts > 0))
+        odd = odd[~_are_lettered(texts.take(odd), pattern, keeps_length)]
+        if np.count_nonzero(is_format) > 2 or counts[odd].sum() > _MOST_ODD * counts.sum():
+            break
+        suggestions = _without_stray_signs(texts.take(odd), regular)
+        # A value that fills rows as the regular ones do is meant, as POST is among stock codes. So is its shape.
+        is_wrong = ~np.isin(shapes[odd], shapes[odd][counts[odd] > max(3, np.median(counts[is_regular]) / 2)])
+        if counts.sum() - cells[usual] - counts[odd[is_wrong]].sum() > _OTHER_KINDS * counts.sum():
+            is_wrong &= _edits(pattern, names)[shapes[odd]] <= 2
+        is_wrong |= flags(suggestions.is_valid()) & (counts[odd] <= _STRAY_SIGNS * counts.sum())
+        shown = pattern if keeps_length else re.sub("[9a]", r"\g<0>+", pattern)
+        return shown, dict(zip(odd[is_wrong].tolist(), suggestions.filter(is_wrong).to_pylist(), strict=True))
+    return "", {}
+
+
+def _are_lettered(odd: Cells, pattern: str, keeps_length: bool) -> np.ndarray:
+    """A regular number with a capital before or after it is a kind of its own: a credit note, a size or a flat."""
+    bare = pc.replace_substring_regex(odd, "^[A-Z]{1,2}([0-9])|([0-9])[A-Z]{1,2}$", r"\1\2")
+    shapes, names = _shapes(bare, keeps_length)
+    return equal_to(names, pattern)[shapes]
+
+
+def _edits(pattern: str, shapes: Cells) -> np.ndarray:
+    from rapidfuzz.distance import Levenshtein
+    from rapidfuzz.process import cdist
+
+    return cdist([pattern], shapes.to_pylist(), scorer=Levenshtein.distance)[0]
+
+
+def _is_a_code(pattern: str, regular: Cells, keeps_length: bool) -> bool:
+    if len(regular) < _FEWEST_VALUES:
+        return False
+    if "9" in pattern:
+        return " a" not in pattern or keeps_length or pattern.count("a") <= 2  # not an address
+    # Words of most scripts but the Latin are short enough to share a length by chance.
+    return keeps_length and " " not in pattern and bool(pc.all(pc.string_is_ascii(regular)).as_py())
+
+
+def _has_other_lengths(pattern: str, formats: list[str]) -> bool:
+    runs = [re.sub(r"(9|a)\1+", r"\1", shape) for shape in (pattern, *formats)]
+    return runs.count(runs[0]) > 2
+
+
+def _without_stray_signs(odd: Cells, regular: Cells) -> Cells:
+    """For each odd value, the regular one that it is but for signs at its ends. Null where there is none."""
+    bare = pc.replace_substring_regex(odd, r"^[^\pL\pN<>+−-]+|[^\pL\pN+]+$", "")
+    return blanked(bare, pc.invert(pc.is_in(bare, value_set=regular)))
