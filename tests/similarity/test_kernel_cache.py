@@ -1,4 +1,7 @@
 import errno
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numba
@@ -45,3 +48,17 @@ def test_a_full_disk_only_costs_the_cache(monkeypatch):
     monkeypatch.setattr(IndexDataCacheFile, "save", refuse)
     assert not is_loaded_from_the_cache()
     assert not is_loaded_from_the_cache()
+
+
+def test_a_second_process_compiles_nothing(tmp_path):
+    script = """
+import numpy as np, simaudit
+from numba.core.event import install_recorder
+with install_recorder("numba:compile") as compilations:
+    simaudit.dataset_similarity(np.random.default_rng(0).normal(size=(3000, 40)).round(1), metric="cot2")
+print(len(compilations.buffer))
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (int(subprocess.check_output([sys.executable, "-c", script], env=environment)) for _ in range(2))
+    assert first > 0
+    assert second == 0

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from simaudit.runtime import in_order, tracked
-from simaudit.similarity.engine.tiles import block_side, spans, tile_sums, tile_values
+from simaudit.similarity.engine.tiles import block_side, pack, spans, tile_sums, tile_values
 from simaudit.similarity.measures.encoded_rows import Rows
 
 Tile = tuple[int, int]
@@ -39,6 +39,7 @@ class _Grid:
         return tile_values(self.left[tile[0]], self.right[tile[1]])
 
     def map(self, work: Callable[[Tile], Sums | None]) -> Iterable:
+        pack(self.left if self.triangle else self.left + self.right)
         return tracked(_TASK, in_order(work, self, self.count > 1), self.count)
 
     def merge(self, parts: Iterable[Sums]) -> Sums:

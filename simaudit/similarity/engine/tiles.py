@@ -1,10 +1,13 @@
 """Cuts the pairs of a job into tiles, and evaluates one tile."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from simaudit.runtime import each
 from simaudit.similarity.measures.catalog import Measure
 from simaudit.similarity.measures.encoded_rows import Encoding, Rows
 
@@ -12,7 +15,12 @@ from simaudit.similarity.measures.encoded_rows import Encoding, Rows
 PAIR_OVERHEAD = 6
 # Below this many cell pairs, NumPy is done before Numba has loaded.
 COMPILE_FROM = 1.1e8
-_PANEL = 256
+# Compiled code pads a block to a multiple of this many rows, which all its strips and vectors divide.
+PANEL = 192
+# A tile's counts of ties stay in cache, and a row's place in its block fits 16 bits.
+_LONGEST_SIDE = 8 * PANEL
+# The same for a tile that keeps a whole value for each pair.
+_CACHED_SIDE = 3 * PANEL
 # About 40 ms of the kernel, which bounds the wait after Ctrl-C.
 _WORK_PER_TILE = 2e9
 
@@ -34,20 +42,29 @@ class Space:
 
     def is_worth_compiling(self, pairs: float) -> bool:
         # The kernel pads a table to a whole panel, which a few long rows do not repay.
-        padding = max(1, _PANEL / len(self)) ** 3
+        padding = max(1, PANEL / len(self)) ** 3
         return pairs * (len(self.values) + PAIR_OVERHEAD) >= COMPILE_FROM * padding
+
+    def _encoding(self, pairs: float) -> Encoding:
+        is_unit = self.encoding.unit_range and not self.measure.transform
+        return replace(self.encoding, compiled=self.is_worth_compiling(pairs), unit_range=is_unit)
 
     def encode(self, pairs: float = 0, only: np.ndarray | None = None) -> Rows:
         """Encode the rows (or `only` some) in the way that suits a job of this many pairs."""
-        how = replace(
-            self.encoding,
-            compiled=self.is_worth_compiling(pairs),
-            unit_range=self.encoding.unit_range and not self.measure.transform,
-        )
-        if only is None:
-            return self.measure.encoder(self.points, how)
-        originals = [column[only] for column in how.originals or ()]
-        return self.measure.encoder(self.points.take(only, axis=1), replace(how, originals=originals))
+        points, how = self.points, self._encoding(pairs)
+        if only is not None:
+            points = points.take(only, axis=1)
+            how = replace(how, originals=[column[only] for column in how.originals or ()])
+        rows = self.measure.encoder(points, how)
+        if not rows.compiled:
+            return rows
+        from simaudit.similarity.engine import kernel
+
+        return kernel.prepared(rows, how.originals or list(points), pairs)
+
+    def probe(self) -> Rows:
+        """Two rows as a large job would encode them, to tell its cost. This does not load Numba."""
+        return self.measure.encoder(self.points[:, :2], replace(self._encoding(np.inf), originals=None))
 
 
 def block_side(rows: Rows, keeps_values: bool) -> int:
@@ -55,12 +72,22 @@ def block_side(rows: Rows, keeps_values: bool) -> int:
     width = len(rows.cells) + PAIR_OVERHEAD
     if not rows.compiled and rows.left is None:
         return int(np.clip(np.sqrt(3e7 / width), 4, 200))
-    side = min(np.sqrt(_WORK_PER_TILE / width), 512 if keeps_values else 256 if not rows.compiled else len(rows) / 4)
-    return max(1, round(side / _PANEL)) * _PANEL
+    side = np.sqrt(_WORK_PER_TILE / width)
+    if not rows.compiled:
+        return max(1, round(min(side, 512 if keeps_values else 256) / 256)) * 256
+    longest = _CACHED_SIDE if keeps_values or rows.far else _LONGEST_SIDE
+    return max(1, round(min(side, len(rows) / 4, longest) / PANEL)) * PANEL
 
 
 def spans(count: int, side: int) -> list[slice]:
     return [slice(at, min(at + side, count)) for at in range(0, count, side)]
+
+
+def pack(blocks: list[Rows]) -> None:
+    if blocks[0].compiled:
+        from simaudit.similarity.engine import kernel
+
+        each(kernel.pack, blocks, sum(block.cells.size for block in blocks))
 
 
 def tile_values(a: Rows, b: Rows) -> np.ndarray:
@@ -81,9 +108,15 @@ def tile_sums(a: Rows, b: Rows | None) -> tuple[np.ndarray, np.ndarray]:
     return values @ np.ones(values.shape[1]), np.zeros(len(a)) if b is None else np.ones(len(a)) @ values
 
 
-def warm_up(space: Space, pairs: float) -> None:
-    """Compile or load the kernel that a job will use, so that this is not counted in the job's time."""
-    if space.is_worth_compiling(pairs):
-        # Only in a table this tall can the width of the tie codes, and so the kernel, depend on the rows.
-        rows = space.encode(pairs, only=None if len(space) >= 2**16 else np.arange(2))
-        tile_sums(rows.take(slice(1)), None)
+@contextmanager
+def timing_compilation(space: Space, pairs: float, report: Callable[[float], None]) -> Iterator[None]:
+    """Load Numba if the job needs it, and on leaving report the seconds spent compiling or loading kernels, if any."""
+    if not (space.is_worth_compiling(pairs) and space.probe().compiled):
+        yield
+        return
+    from numba.core.event import install_timer
+
+    from simaudit.similarity.engine import kernel  # noqa: F401
+
+    with install_timer("numba:compiler_lock", report):
+        yield

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from simaudit.errors import require
 from simaudit.remarks import Remarks, note
@@ -10,7 +10,7 @@ from simaudit.results import (
     MethodValue,
 )
 from simaudit.similarity.engine.reductions import Runner
-from simaudit.similarity.engine.tiles import Space, warm_up
+from simaudit.similarity.engine.tiles import Space, timing_compilation
 from simaudit.similarity.estimators.bp import FEWEST_TRAINING_ROWS, BpOptions, bp
 from simaudit.similarity.estimators.estimate import Estimate
 from simaudit.similarity.estimators.sample import sample
@@ -58,9 +58,10 @@ class Methods:
             "sample": (0, lambda: sample(space, self.seed, self.tolerance)),
         }
         pairs, estimate = runs[method]
-        warm_up(space, pairs)
-        value, of_estimate = timed(space.measure, method, estimate)
-        return value, remarks + of_estimate
+        compiling: list[float] = []
+        with timing_compilation(space, pairs, compiling.append):
+            value, of_estimate = timed(space.measure, method, estimate)
+        return replace(value, seconds=value.seconds - sum(compiling)), remarks + of_estimate
 
 
 def timed(measure: Measure, method: str, run: Callable[[], Estimate]) -> tuple[MethodValue, Remarks]:

@@ -15,7 +15,7 @@ AFFORDABLE_WORK = 1e10
 
 def pair_work(space: Space) -> float:
     """The work for one pair. It follows from the job alone, so every machine picks the same method."""
-    rows = space.encode(np.inf, only=np.arange(2))
+    rows = space.probe()
     width = len(rows.cells)
     if rows.left is not None:
         return 0.012 * width + 0.6

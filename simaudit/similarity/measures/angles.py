@@ -11,7 +11,7 @@ from simaudit.similarity.measures.encoded_rows import Encoding, Fold, Rows
 _NEARLY_ONE = 1 - 1e-12
 
 
-def _snapped(total: np.ndarray, differing: Any, norms: Any, constants: Any) -> np.ndarray:
+def _snapped(total: np.ndarray, ties: Any, norms: Any, constants: Any) -> np.ndarray:
     if total.max() > _NEARLY_ONE:
         total[total > _NEARLY_ONE] = 1
     if constants[0] < 0 and total.min() < -1:
@@ -19,7 +19,7 @@ def _snapped(total: np.ndarray, differing: Any, norms: Any, constants: Any) -> n
     return total
 
 
-def _tanimoto(total: np.ndarray, differing: Any, norms: np.ndarray, constants: Any) -> np.ndarray:
+def _tanimoto(total: np.ndarray, ties: Any, norms: np.ndarray, constants: Any) -> np.ndarray:
     norms -= total
     if norms.min() == 0:
         both_zero = norms == 0

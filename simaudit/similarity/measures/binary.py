@@ -11,11 +11,11 @@ def mismatches(a: Any, b: Any) -> Any:
     return np.bitwise_count(np.bitwise_xor(a, b))
 
 
-def matching_share(total: Any, differing: Any, norms: Any, constants: Any) -> Any:
+def matching_share(total: Any, ties: Any, norms: Any, constants: Any) -> Any:
     return (constants[0] - total) / constants[0]
 
 
-def overlap_share(total: Any, differing: Any, norms: Any, constants: Any) -> Any:
+def overlap_share(total: Any, ties: Any, norms: Any, constants: Any) -> Any:
     # The ones of both rows plus their mismatches count the union twice.
     return 1 - 2 * total / np.maximum(norms + total, 1)
 

@@ -54,7 +54,7 @@ def itakura_saito_parts(values: np.ndarray, centre: np.ndarray) -> tuple[np.ndar
     return (offsets / centre - logs).sum(axis=0), (logs - relative).sum(axis=0), relative / centre
 
 
-def _not_negative(total: np.ndarray, differing: Any, norms: Any, constants: Any) -> np.ndarray:
+def _not_negative(total: np.ndarray, ties: Any, norms: Any, constants: Any) -> np.ndarray:
     return np.maximum(total, 0, out=total)
 
 

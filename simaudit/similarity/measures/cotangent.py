@@ -4,7 +4,6 @@ Values are rounded to a grid whose size is a power of two, so that sums of diffe
 two values differ is decided before that rounding.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -36,14 +35,14 @@ def difference_of(similarity: float) -> float:
     return max(0.0, 1 - 4 / np.pi * float(np.arctan(similarity)))
 
 
-def of_largest(total: Any, differing: Any, norms: Any, constants: Any) -> Any:
+def of_largest(total: Any, ties: Any, norms: Any, constants: Any) -> Any:
     one, grid_step = constants[0], constants[1]
     return _cotangent(np.minimum(total * grid_step, one), constants)
 
 
-def of_mean(total: Any, differing: Any, norms: Any, constants: Any) -> Any:
-    one, grid_step, untied = constants[0], constants[1], constants[2]
-    return _cotangent(np.minimum(total * grid_step / np.maximum(differing + untied, one), one), constants)
+def of_mean(total: Any, ties: Any, norms: Any, constants: Any) -> Any:
+    one, grid_step, width = constants[0], constants[1], constants[2]
+    return _cotangent(np.minimum(total * grid_step / np.maximum(width - ties, one), one), constants)
 
 
 def capped_gap(a: Any, b: Any) -> Any:
@@ -54,8 +53,8 @@ def larger(a: Any, b: Any) -> Any:
     return np.maximum(a, b)
 
 
-def _constants(real: type, grid: float, untied: int = 0) -> tuple[Any, ...]:
-    return tuple(real(value) for value in (1, 1 / grid, untied, *_CURVE))
+def _constants(real: type, grid: float, width: int = 0) -> tuple[Any, ...]:
+    return tuple(real(value) for value in (1, 1 / grid, width, *_CURVE))
 
 
 def _on_grid(values: np.ndarray, grid: float, dtype: type) -> np.ndarray:
@@ -83,45 +82,17 @@ def encode_cot1(values: np.ndarray, how: Encoding) -> Rows:
 
 
 def encode_cot2(values: np.ndarray, how: Encoding) -> Rows:
-    if how.compiled:
-        codes = _tie_codes(how.originals or list(values))
-    else:
+    codes = values[:0]  # for the kernel, the engine makes narrow ones
+    if not how.compiled:
         codes = np.stack(how.originals) if how.originals else values
-    # Identical rows never share an untied column, except a row and itself, whose total is 0 anyway.
-    untied = len(values) - len(codes)
     if grid := _coarse_grid(values, how):
         # |a - b| = 2·max(a, b) - a - b saves a third of the work, and wrapping integers keep it exact.
         cells = _on_grid(values, grid, np.uint32)
         start = -cells.sum(axis=0, dtype=np.uint32)
         cells *= 2
         return Rows(
-            Fold(larger, np.add, of_mean), cells, _constants(np.float32, grid, untied), True, codes, start=start
+            Fold(larger, np.add, of_mean), cells, _constants(np.float32, grid, len(values)), True, codes, start=start
         )
     fold = Fold(capped_gap if how.has_text else gap, np.add, of_mean)
     cells = _on_grid(values, _FINE_GRID, np.float64)
-    return Rows(fold, cells, _constants(np.float64, _FINE_GRID, untied), how.compiled, codes)
-
-
-def _tie_codes(columns: Sequence[np.ndarray]) -> np.ndarray:
-    """For each column in which some value repeats, small integers that are equal where the values are."""
-
-    def code(column: np.ndarray) -> np.ndarray | None:
-        ordered = np.sort(column)
-        repeats = ordered[1:] == ordered[:-1]
-        if not repeats.any():
-            return None
-        # Rounded data has few enough values for an even grid to keep them apart, which spares ranking it.
-        low, step = ordered[0] / 2, (ordered[-1] / 2 - ordered[0] / 2) / (2**16 - 1) or 1
-        on_grid = ((ordered / 2 - low) / step).astype(np.uint16)
-        if np.array_equal(on_grid[1:] == on_grid[:-1], repeats):
-            return ((column / 2 - low) / step).astype(np.uint16)
-        ranks = np.concatenate(([0], np.cumsum(~repeats)))
-        codes = np.empty(len(column), np.uint16 if ranks[-1] < 2**16 else np.uint32)
-        codes[np.argsort(column)] = ranks
-        return codes
-
-    tied = [codes for codes in each(code, columns, 10 * len(columns) * len(columns[0])) if codes is not None]
-    if not tied:
-        return np.empty((0, len(columns[0])), np.uint16)
-    # The kernel counts in the codes' own type.
-    return np.stack(tied, dtype=np.uint32 if len(tied) >= 2**16 else None)
+    return Rows(fold, cells, _constants(np.float64, _FINE_GRID, len(values)), how.compiled, codes)

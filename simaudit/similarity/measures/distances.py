@@ -22,11 +22,11 @@ def cubed_gap(a: Any, b: Any) -> Any:
     return squared_gap(a, b) * gap(a, b)
 
 
-def square_root(total: Any, differing: Any, norms: Any, constants: Any) -> Any:
+def square_root(total: Any, ties: Any, norms: Any, constants: Any) -> Any:
     return np.sqrt(total)
 
 
-def pth_root(total: Any, differing: Any, norms: Any, constants: Any) -> Any:
+def pth_root(total: Any, ties: Any, norms: Any, constants: Any) -> Any:
     return total ** constants[0] * constants[1]
 
 
@@ -39,7 +39,7 @@ def _log_powered_gap(a: np.ndarray, b: np.ndarray, p: float) -> np.ndarray:
         return p * np.log(gap(a, b))
 
 
-def _root_of_log(total: np.ndarray, differing: Any, norms: Any, constants: Any) -> np.ndarray:
+def _root_of_log(total: np.ndarray, ties: Any, norms: Any, constants: Any) -> np.ndarray:
     return np.exp(total * constants[0])
 
 

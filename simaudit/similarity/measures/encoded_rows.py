@@ -30,7 +30,13 @@ _TRIAL_ROWS = 192
 class Fold:
     term: Callable[..., Any]
     combine: np.ufunc
-    finish: Callable[..., Any]  # (total, differing codes, sum of the two norms, constants)
+    finish: Callable[..., Any]  # (total, equal codes, sum of the two norms, constants)
+
+
+@dataclass(frozen=True)
+class FarCells:
+    centre: np.ndarray
+    count: int  # of the cells above the centre that each row lists, and of those below
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,9 @@ class Rows:
     cells: np.ndarray
     constants: tuple[Any, ...] = (1.0,)  # their type sets the precision of `finish`
     compiled: bool = False
-    codes: np.ndarray | None = None  # compared for equality, to count the columns that differ
+    codes: np.ndarray | None = None  # compared for equality, to count the columns that are tied
+    rare_codes: np.ndarray | None = None  # the same for columns with few ties; 0 equals nothing (kernel only)
+    far: FarCells | None = None  # where given, the largest difference is sought in few cells (kernel only)
     norms: np.ndarray | None = None
     start: np.ndarray | None = None  # each row's share of the total before the first column (kernel only)
     left: np.ndarray | None = None  # where given, total = left · right, which BLAS computes
@@ -50,7 +58,7 @@ class Rows:
     rough_right: np.ndarray | None = None
     sizes: np.ndarray | None = None  # each row's part in how large the terms of that product are
     is_dot: bool = False  # the product peaks at the two sizes' sum for identical rows, where a distance is 0
-    packed: dict[str, Any] = field(default_factory=dict, init=False, compare=False)
+    packed: dict[Any, Any] = field(default_factory=dict, init=False, compare=False)
 
     def __len__(self) -> int:
         return self.cells.shape[1]
@@ -122,12 +130,12 @@ class Rows:
     def _finish(
         self, totals: np.ndarray, other: "Rows", first: np.ndarray | None, second: np.ndarray | None
     ) -> np.ndarray:
-        differing = norms = None
+        ties = norms = None
         if self.codes is not None and other.codes is not None:
-            differing = _fold(np.not_equal, np.add, self.codes, other.codes, first, second)
+            ties = _fold(np.equal, np.add, self.codes, other.codes, first, second)
         if self.norms is not None and other.norms is not None:
             norms = np.add(*_sides(self.norms, other.norms, first, second))
-        return self.fold.finish(totals, differing, norms, self.constants)
+        return self.fold.finish(totals, ties, norms, self.constants)
 
 
 def _sides(
@@ -171,7 +179,7 @@ class Encoding:
     originals: Sequence[np.ndarray] | None = None  # the columns before scaling, which can round two values to one
 
 
-def unchanged(total: Any, differing: Any, norms: Any, constants: Any) -> Any:
+def unchanged(total: Any, ties: Any, norms: Any, constants: Any) -> Any:
     return total
 
 
