@@ -28,6 +28,8 @@ def expected_meanings(store: Store, time: float) -> dict[str, Meaning]:
             is_measure = column.kind in (Kind.NUMBER, Kind.TIME)
             if is_measure and column.meaning.day_first is None and is_nearly_empty(model.outline, name):
                 found.setdefault(name, EMPTY)
+            elif column.kind is Kind.NUMBER and name in found and found[name].kind is Kind.TEXT:
+                found[name] = EMPTY  # it was accepted as text, so the cells must say which of the two it is now
             # A number or a time is only ever read as one if it is one, so that suits either model.
             elif is_settled and (name not in found or is_measure):
                 found[name] = column.meaning

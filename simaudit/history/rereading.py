@@ -1,16 +1,17 @@
-"""What still holds of a history once the user leaves out other columns, or gives one another kind."""
+"""What still holds of a history once the user leaves out other columns, or declares or accepts another kind."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from simaudit.checks.gates.schema import is_nearly_empty
 from simaudit.columns.choosing import left_out, present
 from simaudit.history.batch import Batch
 from simaudit.judging.past import Catalog, PastBatch
 from simaudit.profiles.profile import Profile
 from simaudit.sources.options import ReadOptions
-from simaudit.table import Kind
+from simaudit.table import EMPTY, Kind
 
 _OF_ALL_COLUMNS = ("duplicates", "joint")
 
@@ -43,14 +44,30 @@ def without(readings: np.ndarray, catalog: Catalog, names: Collection[str]) -> n
     return readings[~np.isin(readings["series"], lost)]
 
 
-def as_read_now(batches: Sequence[Batch], catalog: Catalog, now: Profile, options: ReadOptions) -> Sequence[PastBatch]:
-    """The batches, less what they measured under other options."""
-    # Outlines are slow to load, and options seldom change.
-    if not any(reread(batch.outline, now, options) for batch in (*batches[:1], *batches[-1:])):
+def _of_another_kind(before: Profile, now: Profile, names: Collection[str]) -> set[str]:
+    return {
+        name
+        for name in names
+        if (known := before.columns.get(name)) and known.kind is not now.columns[name].kind
+        if EMPTY not in (known.meaning, now.columns[name].meaning)
+        if not is_nearly_empty(before, name) and not is_nearly_empty(now, name)
+    }
+
+
+def as_read_now(
+    batches: Sequence[Batch], catalog: Catalog, now: Profile, options: ReadOptions, fitting: Collection[str]
+) -> Sequence[PastBatch]:
+    """The batches, less what they measured under other options, or of a column that fits the schema as another kind."""
+
+    def unlike(batch: Batch) -> frozenset[str]:
+        return reread(batch.outline, now, options) | _of_another_kind(batch.outline, now, fitting)
+
+    # Outlines are slow to load, and options and kinds seldom change.
+    if not any(unlike(batch) for batch in (*batches[:1], *batches[-1:])):
         return batches
     found: list[PastBatch] = []
     for batch in batches:
-        names = reread(batch.outline, now, options)
+        names = unlike(batch)
         readings = without(batch.readings, catalog, names) if names else batch.readings
         found.append(PastBatch(batch.time, readings, batch.is_accepted))
     return found

@@ -71,8 +71,8 @@ class Watch:
         stale = list(arrival.staleness(store, copies, interval)) if self._runs("freshness") else []
         if self._failing(stale) and not arrival.is_dated:
             arrival, replaced = arrival.when_due(store, interval), None
-        earlier, past = self._past(arrival, interval, replaced)
         before, scope, deviations = self._against_schema(arrival)
+        earlier, past = self._past(arrival, interval, replaced, scope)
         is_foreign = len(scope.names) < (len(before.columns) - len(left_out(self.options, list(before.columns)))) / 2
         judgement = judge_against_past(self.checks, profile, past, scope)
         # Stale or foreign rows differ in any number of ways, which are beside the point.
@@ -102,7 +102,9 @@ class Watch:
         findings = (deviation.finding for deviation in deviations)
         return [found for found in findings if self.settings.severity.get(found.check, found.severity) == FAIL]
 
-    def _past(self, arrival: Arrival, interval: float, replaced: Batch | None) -> tuple[list[Batch], Past]:
+    def _past(
+        self, arrival: Arrival, interval: float, replaced: Batch | None, scope: Scope
+    ) -> tuple[list[Batch], Past]:
         """The batches before this one, and those that it is judged by."""
         store, most = self.store, _REMEMBERED_HOURS if interval < DAY / 4 else _REMEMBERED
         earlier = store.up_to(arrival.time, most, None if replaced is None else replaced.number)
@@ -110,7 +112,7 @@ class Watch:
         later = store.after(arrival.time, most)[::-1] if len(earlier) < FEWEST_BATCHES else []
         remembered = later if len(later) > len(earlier) else earlier
         start, categories = arrival.time if arrival.is_dated else None, known_categories(store, remembered)
-        alike = as_read_now(remembered, store.catalog, arrival.profile, self.options)
+        alike = as_read_now(remembered, store.catalog, arrival.profile, self.options, scope.names)
         return earlier, Past(store.catalog, alike, arrival.time, interval, start, categories, store.first_ranges)
 
     def _against_schema(self, arrival: Arrival) -> tuple[Profile, Scope, list[Deviation]]:

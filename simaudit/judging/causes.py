@@ -13,7 +13,7 @@ from simaudit.wording import counted, listing
 # Of a check's deviations for one column, the test that says it best comes first.
 _BEST_FIRST = (
     *("garbling", "unit", "Unreadable cells", "case", "zeros", "shape", "length", "decimals"),
-    *("Placeholder or far-off dates", "constant", "far", "negative", "mix"),
+    *("Placeholder or far-off dates", "Times far apart from the rest", "constant", "far", "negative", "mix"),
 )
 _OF_TEXT = ("garbling", "case", "zeros", "shape", "length")
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from simaudit.judging.measurement import FaultyRows, Series
+from simaudit.judging.measurement import FaultyRows, RestMoved, Series
 from simaudit.results import FAIL, Finding, Severity
 from simaudit.settings import Settings
 
@@ -15,6 +15,7 @@ class Deviation:
     test: str
     faulty_rows: FaultyRows | None = None
     series: Series | None = None  # for one from a history
+    rest_moved: RestMoved | None = None
 
     @property
     def check(self) -> str:

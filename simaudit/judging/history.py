@@ -140,7 +140,7 @@ def _deviation(expectation: _Expectation) -> Deviation:
         plain_value(series.scale, reading.value),
         series.segment and Segment(*series.segment),
     )
-    return Deviation(finding, reading.test, reading.faulty_rows, series)
+    return Deviation(finding, reading.test, reading.faulty_rows, series, reading.rest_moved)
 
 
 def judge_against_past(checks: Sequence[Check], profile: Profile, past: Past, scope: Scope) -> Judgement:

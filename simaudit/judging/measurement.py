@@ -16,6 +16,7 @@ from simaudit.table import Kind
 
 RARE = "rare"  # the floor of a share that tripled
 FaultyRows = Callable[[], np.ndarray | None]  # among the sampled ones
+RestMoved = Callable[[], bool]  # whether the rows outside a segment moved as it did
 
 
 class CannotRun(Exception):
@@ -75,6 +76,7 @@ class Change:
     severity: Severity = FAIL
     segment: Segment | None = None
     faulty_rows: FaultyRows | None = None
+    rest_moved: RestMoved | None = None
 
     @cached_property
     def raw_p(self) -> float:
@@ -119,6 +121,7 @@ class Reading:
     test: str = ""
     advice: str = ""
     faulty_rows: FaultyRows | None = None
+    rest_moved: RestMoved | None = None
 
 
 class Memory(Protocol):
@@ -132,6 +135,9 @@ class Memory(Protocol):
 
     def labels(self, series: Series) -> Collection[str]:
         """Of the series that differ from this one only in their label."""
+
+    def seen(self, series: Series) -> tuple[list[str], np.ndarray]:
+        """Such labels, learned or not, with a row of their values for each batch that measured any."""
 
     def columns(self, series: Series) -> Collection[tuple[str, ...]]:
         """Of the series that have this one's check and name."""

@@ -13,11 +13,15 @@ from simaudit.profiles.segments import segment_codes
 from simaudit.results import FAIL, Finding, Segment
 from simaudit.wording import listing, quoted
 
+SWAP = "swap"
 _MOST_SWAPS_TRIED = 40
 _MOST_SEGMENTS_LISTED = 3
 
 
 def with_swaps(found: list[Deviation], before: Profile, now: Profile) -> list[Deviation]:
+    for reversal in [d for d in found if d.test == SWAP and d.fails]:
+        if reversal in found:
+            found = _as_swap(found, *reversal.finding.columns)
     names = {d.column for d in found if d.fails and (d.check in OF_VALUES or d.test in ("kind", "unreadable"))}
     changed = [name for name in now.columns if name in names and name in before.columns][:_MOST_SWAPS_TRIED]
     own = {name: distance(before, name, now, name) for name in changed}
@@ -26,10 +30,14 @@ def with_swaps(found: list[Deviation], before: Profile, now: Profile) -> list[De
         pair = {one, other}
         if pair <= names and max(crossed) < min(0.4, 0.4 * min(own[one], own[other])):
             names -= pair
-            message = f"{one} and {other} seem to have swapped their values. Check the order of the columns."
-            finding = Finding("schema", FAIL, (one, other), None, None, message, None, [one, other], [other, one])
-            found = [Deviation(finding, "swap"), *(d for d in found if pair.isdisjoint(d.finding.columns))]
+            found = _as_swap(found, one, other)
     return found
+
+
+def _as_swap(found: list[Deviation], one: str, other: str) -> list[Deviation]:
+    message = f"{one} and {other} seem to have swapped their values. Check the order of the columns."
+    finding = Finding("schema", FAIL, (one, other), None, None, message, None, [one, other], [other, one])
+    return [Deviation(finding, SWAP), *(d for d in found if {one, other}.isdisjoint(d.finding.columns))]
 
 
 def _are_same_rows(first: np.ndarray, second: np.ndarray) -> bool:
@@ -74,18 +82,21 @@ def _holding_segment(rows: np.ndarray | None, now: Profile, by: Iterable[str]) -
 def with_segments(found: list[Deviation], now: Profile, scope: Scope) -> list[Deviation]:
     """A segment's deviation stands alone only where its column as a whole has none."""
     of_segments = [d for d in found if d.check == "segment" and d.test != "vanished"]
+    widespread = [d for d in of_segments if d.rest_moved and d.rest_moved()]
     kept = []
     for deviation in found:
         if deviation.check in OF_VALUES and deviation.finding.segment is None:
             is_of_nulls = deviation.check == "nulls"
             own = [d for d in of_segments if d.column == deviation.column and (d.test == "nulls") == is_of_nulls]
+            if (likeliest := _likeliest(own)) and likeliest[0] in widespread:
+                kept.append(deviation)
+                continue
             by = [
                 name
                 for name in scope.segmenting
                 if name not in deviation.finding.columns and name in now.sample.by_name
             ]
             segment = _holding_segment(deviation.faulty_rows(), now, by) if deviation.faulty_rows else None
-            likeliest = _likeliest(own)
             if deviation.series and deviation.check in ("distribution", "range") and len(likeliest) == 1:
                 # The segment's own median says it better than a percentile of the whole.
                 kept += [] if likeliest[0] in kept else likeliest
@@ -100,7 +111,11 @@ def with_segments(found: list[Deviation], now: Profile, scope: Scope) -> list[De
     failing = (d for d in kept if d in of_segments or (d.fails and d.check in (*OF_VALUES, "schema")))
     explained = {name for deviation in failing for name in deviation.finding.columns}
     for name in dict.fromkeys(d.column for d in of_segments if d.column not in explained):
-        kept += _likeliest([d for d in of_segments if d.column == name])[:_MOST_SEGMENTS_LISTED]
+        likeliest = _likeliest([d for d in of_segments if d.column == name])[:_MOST_SEGMENTS_LISTED]
+        if likeliest[0] in widespread:
+            message = f"{likeliest[0].finding.message} The other rows moved too, so check the whole column."
+            likeliest = [likeliest[0].amended(segment=None, message=message)]
+        kept += likeliest
     return kept
 
 

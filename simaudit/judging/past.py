@@ -126,6 +126,12 @@ class Past:
     def labels(self, series: Series) -> Collection[str]:
         return [found.label for found in self.catalog.families.get(series, ()) if self._has_occurred[self.place(found)]]
 
+    def seen(self, series: Series) -> tuple[list[str], np.ndarray]:
+        family = self.catalog.families.get(series, [])
+        raw = self.raw[:, [self.place(found) for found in family]]
+        occurred = np.flatnonzero((raw > 0).any(axis=0))
+        return [family[at].label for at in occurred], np.nan_to_num(raw[~np.isnan(raw).all(axis=1)][:, occurred])
+
     def columns(self, series: Series) -> Collection[tuple[str, ...]]:
         alike = self.catalog.columns.get((series.check, series.name), ())
         return [names for names in alike if self.is_recent[self.place(series._replace(columns=names))]]

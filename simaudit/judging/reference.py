@@ -65,4 +65,4 @@ def _judge(check: Check, reference: Profile, current: Profile, scope: Scope) -> 
                     change.observed,
                     change.segment,
                 )
-                yield Deviation(finding, change.test, change.faulty_rows)
+                yield Deviation(finding, change.test, change.faulty_rows, rest_moved=change.rest_moved)

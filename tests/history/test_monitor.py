@@ -71,6 +71,14 @@ def test_a_fault_in_one_segment_names_it(history):
     assert finding.observed / finding.expected == pytest.approx(100, rel=0.3)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_fault_in_the_whole_column_names_no_segment(seed, history):
+    day = orders(DAYS, seed=seed)
+    for distance in (day.distance + 90, day.distance * 1.6, day.distance.mask(day.index % 3 == 0)):
+        findings = deliver(day.assign(distance=distance.round(1)), DAYS, record=False).findings
+        assert {(finding.columns, finding.segment) for finding in findings} == {(("distance",), None)}
+
+
 def test_the_order_of_rows_and_columns_is_no_fault(history):
     assert deliver(TODAY.sort_values("price")[TODAY.columns[::-1]], DAYS).findings == ()
 
@@ -119,6 +127,22 @@ def test_an_accepted_one_off_loosens_nothing(fault, history):
     assert simaudit.accept(history=HISTORY).batch.accepted
     assert deliver(orders(DAYS + 1), DAYS + 1).passed
     assert not deliver(FAULTS[fault](orders(DAYS + 2)), DAYS + 2).passed
+
+
+@pytest.mark.parametrize(
+    "as_text",
+    [
+        lambda day: np.where(day["items"] > 1, "several", "single"),
+        lambda day: pd.Series(np.where(day["items"] > 2, "several", "few")).mask(day.index % 5 == 0),
+        lambda day: day["items"].astype(str).mask(day.index % 10 < 4 + 2 * (day.placed_at[0].day % 2), "big"),
+    ],
+    ids=["one common value", "with gaps", "about half numbers"],
+)
+def test_one_accept_settles_a_change_from_numbers_to_text(as_text, history):
+    days = {number: orders(number).assign(items=as_text) for number in range(DAYS, DAYS + 10)}
+    assert failures(deliver(days.pop(DAYS), DAYS)) == {("schema", "items")}
+    simaudit.accept(HISTORY)
+    assert [failures(deliver(day, number)) for number, day in days.items()] == [set()] * 9
 
 
 def with_gaps(day, share):

@@ -55,6 +55,14 @@ def test_a_change_everywhere_names_no_segment(against):
     assert [(finding.check, finding.segment) for finding in findings] == [("distribution", None), ("nulls", None)]
 
 
+def test_a_change_everywhere_is_not_put_down_to_the_segment_that_shows_it_best():
+    before, now = (
+        side.assign(price=side.price.mask(side.shop == "F", side.weight / 100 + 300)) for side in (BEFORE, NOW)
+    )
+    findings = simaudit.detect_drift(before, now.assign(price=now.price * 1.2)).findings
+    assert {(finding.columns, finding.segment) for finding in findings} == {(("price",), None)}
+
+
 def test_by_picks_the_segments(against):
     broken = NOW.assign(weight=NOW.weight + 30 * (NOW.floor == 3))
     assert against(broken).findings == ()

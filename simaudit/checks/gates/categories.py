@@ -1,7 +1,7 @@
 """A category column's mix, and the categories that are new in it."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -10,6 +10,7 @@ import numpy as np
 
 from simaudit.checks.gates.collapse import Collapse
 from simaudit.checks.gates.numbers import turned_constant
+from simaudit.checks.gates.turnover import share_series, turnover
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import Counts, share_change
 from simaudit.profiles.privacy import FEWEST_SHARING, digest, is_digest
@@ -21,9 +22,12 @@ from simaudit.wording import counted, listing, percent, quoted
 _MANY_CATEGORIES = 20
 _CATEGORIES_TESTED = 20
 _POOLED = "(rare ones)"
+_UNNAMED = "(a rare one)"
 
 
 def _named(label: str) -> str:
+    if label == _UNNAMED:
+        return "a rare category"
     return "a category that the baseline does not name" if is_digest(label) else quoted(label)
 
 
@@ -58,6 +62,9 @@ class Mix(_Categories):
         sizes, tests = (int(before.sum()), int(after.sum())), 3
         if not all(sizes):
             return
+        # What few rows hold may be someone's own.
+        is_shared = (np.maximum(before, after) >= FEWEST_SHARING).tolist()
+        labels = [label if shared else _UNNAMED for label, shared in zip(labels, is_shared, strict=True)]
         old, new = before / sizes[0], after / sizes[1]
         moves = np.abs(new - old)
         distance = float(moves.sum()) / 2
@@ -73,7 +80,8 @@ class Mix(_Categories):
             # A category of one or two rows is absent from the next table by chance.
             gone = np.flatnonzero((after == 0) & (old * sizes[1] >= 3))
             if len(gone) > 1 and old[gone].sum() >= distance / 2:
-                named = [quoted(labels[at]) for at in gone[np.argsort(-old[gone])] if not is_digest(labels[at])]
+                ranked = (at for at in gone[np.argsort(-old[gone])] if is_shared[at])
+                named = [quoted(labels[at]) for at in ranked if not is_digest(labels[at])]
                 return (
                     f"{counted(len(gone), 'category', 'categories')} that held {percent(old[gone].sum())} of the rows "
                     f"are gone{': ' if named else ''}{listing(named, 3, len(gone)) if named else ''}."
@@ -88,7 +96,8 @@ class Mix(_Categories):
         if len(self.counts) == 1:
             (only,) = self.counts
             others = sizes[0] - reference.counts.get(only, 0), sizes[0], 0, sizes[1]
-            yield turned_constant(name, quoted(only), others, tests)
+            is_named = max(sizes[1], reference.counts.get(only, 0)) >= FEWEST_SHARING
+            yield turned_constant(name, _named(only if is_named else _UNNAMED), others, tests)
         pooled = (before + after) / sum(sizes)
         surprise = moves / np.sqrt(pooled * (1 - pooled) + 1e-300)
         for at in np.argsort(-surprise, kind="stable")[:_CATEGORIES_TESTED]:
@@ -98,20 +107,22 @@ class Mix(_Categories):
 
     def readings(self, past: Memory, scope: Scope) -> Iterator[Reading]:
         rows, floor = sum(self.counts.values()), scope.floor("distribution", self.key)
-        series = Series("distribution", "Share of", self.key, Scale.SHARE)
-        followed = [series._replace(label=label) for label in followed_labels(self.counts, past, series)]
+        series, short_lived = share_series(self.column.name), turnover(past, self.column.name, self.counts).short_lived
+        followed = [series._replace(label=label) for label in followed_labels(self.counts, past, series, short_lived)]
+        lasting = [own for own in followed if own.label not in short_lived]
         # Where rows come in clumps, as the lines of an order do, any category may one day swing as the widest has.
-        floor = max([floor, *(float(np.ptp(known)) for own in followed if len(known := past.values(own)))])
+        floor = max([floor, *(float(np.ptp(known)) for own in lasting if len(known := past.values(own)))])
         for own in followed:
-            yield Reading(own, self.counts.get(own.label, 0) / rows, floor, rows, test="category")
+            share = self.counts.get(own.label, 0) / rows
+            yield Reading(own, share, floor, rows, is_judged=own.label not in short_lived, test="category")
         column = ColumnProfile(self.column.name, self.column.meaning, rows, commonest=max(self.counts.values()) / rows)
         yield from Collapse(column).readings(past, scope)
 
 
-def followed_labels(counts: Mapping[str, int], past: Memory, series: Series) -> list[str]:
-    """The categories that a history may name."""
+def followed_labels(counts: Mapping[str, int], past: Memory, series: Series, short_lived: Collection[str]) -> list[str]:
+    """The categories that a history may name. Short-lived ones are let go once they are over."""
     shared = [label for label, count in counts.items() if count >= FEWEST_SHARING]
-    known = past.labels(series)
+    known = [label for label in past.labels(series) if label in counts or label not in short_lived]
     return sorted({*known, *(shared if len({*known, *counts}) <= MOST_PLAIN_CATEGORIES else ())})
 
 
@@ -135,8 +146,10 @@ class NewCategories(_Categories):
             by_chance, chance = float(totals @ np.exp(log_chances)), partial(chernoff, totals, log_chances, found)
 
         def describe() -> str:
-            commonest = (quoted(labels[at]) for at in new[np.argsort(-after[new], kind="stable")][:3])
-            named = listing(commonest, 3, len(new))
+            commonest = new[np.argsort(-after[new], kind="stable")][:3]
+            shared = [quoted(labels[at]) for at in commonest if after[at] >= FEWEST_SHARING]
+            unnamed = f"{counted(len(new), 'value')} of under {FEWEST_SHARING} rows each, too rare to quote"
+            named = listing(shared, 3, len(new)) if shared else unnamed
             return f"{percent(found / rows)} of values are categories that the reference {what}: {named}."
 
         effect = (found - by_chance) / rows
@@ -152,10 +165,11 @@ class NewCategories(_Categories):
         )
         if known or not shared:  # at first all are new, which says nothing of how often new ones come
             may_name = shared and self.column.has_few_values
+            usual = max(scope.floors["categories"], turnover(past, self.column.name, self.counts).most_share)
             yield Reading(
                 Series("range", "Share of new categories", self.key, Scale.SHARE),
                 sum(new.values()) / rows,
-                scope.floor("categories", self.key),
+                scope.floor("categories", self.key, usual),
                 rows,
                 direction=1,
                 test="new",

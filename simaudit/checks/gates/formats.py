@@ -16,7 +16,7 @@ from simaudit.judging.bands import FEWEST_BATCHES
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import Share
 from simaudit.profiles.decimals import DECIMAL_FORMS
-from simaudit.profiles.privacy import storable_forms
+from simaudit.profiles.privacy import FEWEST_SHARING, storable_forms
 from simaudit.profiles.profile import ColumnProfile, Profile
 from simaudit.results import FAIL, WARN
 from simaudit.stats.two_sample import fisher
@@ -127,7 +127,8 @@ class Forms(Measurement):
 
     def _example(self, form: str) -> str:
         counts = self.column.counts or {}
-        labels = sorted(counts, key=lambda label: (-counts[label], label))
+        shared = (label for label, count in counts.items() if count >= FEWEST_SHARING)
+        labels = sorted(shared, key=lambda label: (-counts[label], label))
         if not labels or (forms := text_forms(pa.array(labels), False).get(self.aspect)) is None:
             return ""
         found = (

@@ -1,9 +1,10 @@
 """A slice of a category that vanished, or whose values or nulls moved."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,9 +13,10 @@ from simaudit.checks.gates.categories import followed_labels
 from simaudit.checks.gates.numbers import is_mostly_one_value, median_series, quantile_slack
 from simaudit.checks.gates.shapes import describe_shape
 from simaudit.checks.gates.size import VOLUME
+from simaudit.checks.gates.turnover import turnover
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import share_change
-from simaudit.profiles.privacy import blurred, is_digest
+from simaudit.profiles.privacy import FEWEST_SHARING, blurred, is_digest
 from simaudit.profiles.profile import Profile
 from simaudit.profiles.segments import segment_codes, segment_counts
 from simaudit.results import Segment
@@ -31,6 +33,8 @@ _NULLS_FLOOR = 0.05
 _NULLS_FLOOR_IN_A_HISTORY = 0.35
 _RECENT = 60  # batches
 _VANISHED_FLOOR = 0.005
+_MOVED_ALONG = 0.4  # of a segment's move; noise in the two medians blurs an equal one
+_LATEST = 7  # batches, whose median is a segment's level
 
 
 @dataclass
@@ -55,7 +59,8 @@ class Segments(Measurement):
         tests = max(1, len(labels) * (1 + len(measures) + len(self.others)))
         # When many vanish, it is the mix that changed.
         if kept and len(labels) - len(kept) <= max(1, len(labels) // 4):
-            yield from (self._vanished(reference, label, tests) for label in labels if label not in self.counts)
+            gone = (label for label in labels if label not in self.counts and reference.counts[label] >= FEWEST_SHARING)
+            yield from (self._vanished(reference, label, tests) for label in gone)
         if not kept:
             return
         codes = []
@@ -119,7 +124,19 @@ class Segments(Measurement):
                     float(np.nanmedian(s.profile.values(name)[c == at])) for s, c in sides
                 )
             change.segment = Segment(self.by, labels[at])
+            change.rest_moved = partial(self._rest_differs, reference, name, codes, at, of_the_rest[at])
             yield change
+
+    def _rest_differs(self, reference: Self, name: str, codes: list[np.ndarray], at: int, distance: float) -> bool:
+        """A narrow segment shows a change of the whole column far more clearly than the other rows do."""
+        sides = [
+            (side.profile.values(name), segment == at) for side, segment in zip((reference, self), codes, strict=True)
+        ]
+        own = [sorted_present(cells[is_inside]) for cells, is_inside in sides]
+        rest = [sorted_present(cells[~is_inside]) for cells, is_inside in sides]
+        if not all(map(len, rest)) or ks_test(distance, len(rest[0]), len(rest[1])) > 0.01:
+            return False
+        return _moved_along([np.median(side) for side in own], [np.median(side) for side in rest])
 
     def _nulls(
         self, name: str, labels: list[str], codes: list[np.ndarray], gaps: list[np.ndarray], tests: int
@@ -160,7 +177,9 @@ class Segments(Measurement):
             is_judged = _is_regular(past, segment)
             for name, hits, floor in zip(gaps, all_gaps[:, is_inside].sum(axis=1).tolist(), null_floors, strict=True):
                 series = Series("segment", "Missing", (name,), Scale.SHARE, segment=segment)
-                yield Reading(series, hits / rows, floor, rows, direction=1, is_judged=is_judged, test="nulls")
+                reading = Reading(series, hits / rows, floor, rows, direction=1, is_judged=is_judged, test="nulls")
+                reading.rest_moved = partial(self._rest_moved, past, reading, gaps[name], np.mean)
+                yield reading
             yield Reading(_size_series(segment), rows, is_judged=False)
             medians = _medians(all_values[:, is_inside], share_floors)
             for name, floor, (count, median, lower, upper) in zip(measures, floors, medians.tolist(), strict=True):
@@ -171,7 +190,22 @@ class Segments(Measurement):
                         max(floor, 1e-6 * abs(median), 2 * abs(stored - median)),
                         (median - lower, upper - median),
                     )
-                    yield Reading(series, stored, least, doubt=doubt, is_judged=is_judged, test="values")
+                    reading = Reading(series, stored, least, doubt=doubt, is_judged=is_judged, test="values")
+                    reading.rest_moved = partial(self._rest_moved, past, reading, self.profile.values(name), np.median)
+                    yield reading
+
+    def _rest_moved(self, past: Memory, reading: Reading, cells: np.ndarray, summary: Callable[..., Any]) -> bool:
+        """Whether most of the other segments' rows moved from their own levels as this segment did."""
+        (codes, labels), series = self.coded, reading.series
+        own, votes = (float(np.median(past.values(series)[-_LATEST:])), reading.value), 0
+        for at, label in enumerate(labels):
+            other = series._replace(segment=(self.by, label))
+            if other != series and len(known := past.values(other)[-_LATEST:]):
+                inside = sorted_present(cells[codes == at].astype(float))
+                if len(inside):
+                    levels = float(np.median(known)), float(summary(inside))
+                    votes += len(inside) * (1 if _moved_along(own, levels, series.scale is Scale.AMOUNT) else -1)
+        return votes > 0
 
     def _least_move(self, past: Memory, name: str) -> float:
         """Within a segment the values may hardly vary, so a move must also count beside those of the whole column."""
@@ -181,7 +215,8 @@ class Segments(Measurement):
 
     def _presence(self, past: Memory, scope: Scope) -> Iterator[Reading]:
         rows, series = sum(self.counts.values()), Series("segment", "Share of", self.key, Scale.SHARE)
-        labels = followed_labels(self.counts, past, series)
+        short_lived = turnover(past, self.by, self.counts).short_lived
+        labels = followed_labels(self.counts, past, series, short_lived)
         are_few_gone = sum(label not in self.counts for label in labels) < len(labels)
         for label in labels:
             own = series._replace(label=label, segment=(self.by, label))
@@ -199,6 +234,17 @@ class Segments(Measurement):
                 test="vanished",
                 advice=advice,
             )
+
+
+def _moved_along(own: Sequence[float], other: Sequence[float], may_scale: bool = True) -> bool:
+    """Whether the second pair of levels moved as the first did, by a like amount or a like factor."""
+    move, along = own[1] - own[0], other[1] - other[0]
+    if move * along <= 0:
+        return False
+    if along / move > _MOVED_ALONG:
+        return True
+    are_scaled = may_scale and min(*own, *other) > 0
+    return are_scaled and math.log(other[1] / other[0]) / math.log(own[1] / own[0]) > _MOVED_ALONG
 
 
 def _size_series(segment: tuple[str, str]) -> Series:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import combinations
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from simaudit.cells.times import DAY, HOUR, spelled_time
 from simaudit.checks.gates.collapse import ADVICE, collapse_floor
 from simaudit.checks.gates.numbers import Numbers, quantile_doubts
 from simaudit.checks.gates.size import floor_from_date
+from simaudit.checks.gates.time_order import TimeOrder
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import Share
 from simaudit.profiles.clock import YEAR, are_stray, usual_span, usual_times
@@ -26,6 +28,9 @@ _LEAST_SHIFT = 2 * HOUR  # daylight saving time moves the hours by one
 _MOST_BETWEEN_ZONES = 16 * HOUR
 _FAR_AHEAD, _FAR_BEHIND = 20 * YEAR, 50 * YEAR  # an earlier period is a fair thing to compare
 _AS_MILLISECONDS = 60 * DAY  # any seconds since 1970, read in a smaller unit, come to less
+_WIDE_GAP = YEAR / 2  # longer than any holiday, and shorter than a wrong year leaves
+_APART = "Times far apart from the rest"
+_MOST_PAIRED = 8  # time columns
 
 
 def _clock(seconds: float) -> str:
@@ -36,6 +41,13 @@ def _mean_time_of_day(seconds: np.ndarray) -> tuple[float, float]:
     """The mean around the clock, and how strongly the times gather there, from 0 to 1."""
     mean = np.exp(2j * np.pi * (seconds % DAY) / DAY).mean()
     return float(np.angle(mean) / (2 * np.pi) * DAY % DAY), float(abs(mean))
+
+
+def _unbroken_span(times: np.ndarray) -> tuple[float, float]:
+    """From the middle half of the sorted times outwards, up to the first wide gap on each side."""
+    lower, upper = len(times) // 4, 3 * len(times) // 4
+    gaps = np.flatnonzero(np.diff(times) > max(_WIDE_GAP, times[upper] - times[lower]))
+    return times[gaps[gaps < lower].max(initial=-1) + 1], times[gaps[gaps >= upper].min(initial=len(times) - 1)]
 
 
 @dataclass
@@ -61,8 +73,18 @@ class EventTimes(Measurement):
             advice = "Check for seconds read as milliseconds." if is_1970 else _DATE_ADVICE
             message = f"The times lie {duration(earliest - middle)} before the reference: {was} → {now}. {advice}"
             yield Change("far", self.key, 1, partial(str, message), was, now)
+        # In a small table a long tail has gaps, so the times must also reach twice as far as the reference's.
+        (low, high), usual = _unbroken_span(self.times), reference.times[len(reference.times) // 2]
+        apart = self._apart(min(low, middle - 2 * (usual - earliest)), max(high, middle + 2 * (latest - usual)))
+        yield from apart.changes(reference._apart(earliest, latest), scope)
         yield from self._collapse(reference)
         yield from self._time_of_day(reference)
+
+    def _apart(self, low: float, high: float) -> Share:
+        found = self.times[(self.times < low) | (self.times > high)]
+        advice = f"One is {spelled_time(found[len(found) // 2])[:10]}. Check for a wrong year." if len(found) else ""
+        rows = partial(np.isin, self.profile.values(self.name), found)
+        return Share("time", _APART, self.name, len(found), len(self.times), advice, True, rows)
 
     def _collapse(self, reference: Self) -> Iterator[Change]:
         before, now = reference.column, self.column
@@ -108,6 +130,7 @@ class EventTimes(Measurement):
         times, series = self.times, partial(Series, "time", columns=self.key)
         if not len(times):
             return
+        yield from self._apart(*_unbroken_span(times)).readings(past, scope)
         commonest = series("Share of the commonest time", scale=Scale.SHARE)
         floor = scope.floor("time", self.key, collapse_floor(past, commonest))
         yield Reading(
@@ -145,10 +168,10 @@ class EventTimes(Measurement):
 
 
 def measure(profile: Profile, scope: Scope) -> Iterator[Measurement]:
-    for name in scope.names:
+    names = [name for name in scope.names if profile.columns[name].kind is Kind.TIME and len(profile.ordered(name))]
+    yield from (TimeOrder(profile, *pair) for pair in combinations(sorted(names[:_MOST_PAIRED]), 2))
+    for name in names:
         column, ordered = profile.columns[name], profile.ordered(name)
-        if column.kind is not Kind.TIME or not len(ordered):
-            continue
         span = usual_span(ordered)
         stray = ordered[are_stray(ordered, span)]
         advice = f"One is {spelled_time(stray[len(stray) // 2])[:10]}. Check for a default value." if len(stray) else ""
