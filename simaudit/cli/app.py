@@ -5,17 +5,38 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import simaudit
 from simaudit.cli import options as o
 from simaudit.cli.invocation import Invocation
 from simaudit.errors import require
 
+# As in the README.
+JOBS = {
+    "Find what to fix in one table": ("audit", "duplicates", "outliers"),
+    "Check a feed every night": ("monitor", "accept"),
+    "Stop bad data in CI": ("check", "suggest", "drift", "baseline"),
+    "Measure how alike rows are": ("dataset-sim", "pairwise", "matrix", "compare", "metrics"),
+}
+
+
+class _CommandsByJob(TyperGroup):
+    """Typer's own panels need Rich, whose import would slow down --help."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for job, names in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), self.commands[name].get_short_help_str(80)) for name in names])
+
+
 app = typer.Typer(
-    help="Audit data quality through similarity.\n\n"
-    "\b\nStart with:\n  simaudit audit orders.csv\n  simaudit drift reference.csv current.csv\n"
-    "  simaudit monitor today.csv --history orders.history\n\n"
-    "Exit codes: 0 passed, 1 a check failed, 2 could not run, 130 interrupted.",
+    cls=_CommandsByJob,
+    help="Find what is wrong with a table, and what changed in it.\n\n"
+    "\b\nStart with:\n  simaudit audit orders.csv\n  simaudit monitor today.csv --history orders.history\n"
+    "  simaudit drift reference.csv current.csv",
+    epilog="Exit codes: 0 passed, 1 a check failed, 2 could not run, 130 interrupted.",
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

@@ -49,11 +49,12 @@ def _near(found: list[Deviation], deviation: Deviation) -> Iterator[Deviation]:
 
 
 def _best_of_each(found: list[Deviation]) -> list[Deviation]:
-    def rank(deviation: Deviation) -> tuple[bool, int, float]:
+    def rank(deviation: Deviation) -> tuple[bool, int, bool, float]:
         test = deviation.test
         return (
             not deviation.fails,
             _BEST_FIRST.index(test) if test in _BEST_FIRST else len(_BEST_FIRST),
+            deviation.series is None or deviation.series.name != "Median",  # it gives the truest factor
             -deviation.effect,
         )
 
