@@ -58,7 +58,13 @@ TIME = [option("time", str, None, "The column that says when each row happened."
 JUDGING = [
     option("alpha", float, None, "Chance of a false alarm to allow in the whole run.  [default: 0.01]", metavar="X"),
     option("floor", list[str], None, "Smallest change that matters, as in nulls=0.05. Repeatable.", metavar="CHECK=X"),
-    option("by", list[str], None, "Also check the rows of each value of these columns.  [default: a few categories]", metavar="A,B"),
+    option(
+        "by",
+        list[str],
+        None,
+        "Also check the rows of each value of these columns.  [default: a few categories]",
+        metavar="A,B",
+    ),
     *TIME,
 ]
 DRIFT = [*JUDGING, option("no_time", bool, False, "Take a long reference as one table, and not as a history.")]
