@@ -144,6 +144,11 @@ class Location:
         return in_natural_order(RemoteFile(self._store, found[path], str(path)) for path in shown)
 
     def open(self, options: ReadOptions) -> Source:
+        source = self._source(options)
+        source.reading["stored on"] = "S3"
+        return source
+
+    def _source(self, options: ReadOptions) -> Source:
         if self.file:
             self.file.name = self.name if self.table else self.file.name
             return open_file(self.file, replace(options, table=self.table))

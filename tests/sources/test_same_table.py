@@ -162,15 +162,23 @@ def test_every_cell_and_kind_is_the_same(source):
 
 
 @pytest.mark.parametrize("is_streamed", [False, True])
-def test_drift_is_silent_against_a_text_file_and_a_typed_one(source, is_streamed, streaming):
+def test_drift_is_silent_against_a_text_file_and_a_typed_one(source, is_streamed, streaming, request):
     if is_streamed:
         streaming()
-    for other in (as_csv("other.csv"), as_parquet("other.parquet")):
+    name = request.node.callspec.params["source"]
+    text = as_json_lines("other.jsonl") if name in ("csv", "csv folder", "tar") else as_csv("other.csv")
+    typed = as_feather() if name == "parquet" else as_parquet("other.parquet")
+    for other in (text, typed):
         for pair in ((source, other), (other, source)):
             result = simaudit.detect_drift(*pair)
-            # That it is the very same table is worth a warning, as a feed may have stalled.
-            said = [finding.message for finding in result.findings if "the same table" not in finding.message]
-            assert (said, result.warnings, result.not_run, result.input.rows) == ([], (), (), ROWS)
+            assert (result.findings, result.warnings, result.not_run, result.input.rows) == ((), (), (), ROWS)
+
+
+def test_the_same_table_from_the_same_kind_of_source_or_a_baseline_was_not_replaced(source):
+    simaudit.save_baseline(TABLE.to_pandas(), "t.baseline")
+    for reference in (source, "t.baseline"):
+        (finding,) = simaudit.detect_drift(reference, source).findings
+        assert "the same table as the reference" in finding.message
 
 
 def test_one_column_can_be_read_alone(source):

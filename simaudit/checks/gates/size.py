@@ -64,6 +64,13 @@ def floor_from_date(past: Memory, series: Series, usual: float) -> float:
     return max(usual, _LONGEST_STEP) if len(steps) and np.median(steps) < -past.interval / 2 else usual
 
 
+def _is_migration(before: Profile, now: Profile) -> bool:
+    """Whether the tables come through different kinds of source, so that the user hopes to find them the same."""
+    if before.reading.get("format", "").startswith("baseline"):  # it does not say where its table came from
+        return False
+    return any(before.reading.get(key) != now.reading.get(key) for key in ("format", "stored on"))
+
+
 @dataclass
 class Freshness(Measurement):
     profile: Profile
@@ -71,8 +78,9 @@ class Freshness(Measurement):
     def changes(self, reference: Self, scope: Scope) -> Iterator[Change]:
         before, now = reference.profile, self.profile
         if (before.rows, before.digest) == (now.rows, now.digest):
-            message = "This is the same table as the reference. Check that new data arrived."
-            yield Change("same", (), 0, partial(str, message), severity=WARN)
+            if not _is_migration(before, now):
+                message = "This is the same table as the reference. Check that new data arrived."
+                yield Change("same", (), 0, partial(str, message), severity=WARN)
             return
         latest = {
             name: (old, new)
