@@ -17,9 +17,9 @@ _ROWS_PER_STEP = 50_000
 def mixed(words: np.ndarray) -> np.ndarray:
     """The finaliser of SplitMix64, in place. No two words give the same result."""
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        words ^= words >> np.uint64(shift)
-        words *= np.uint64(factor)
-    words ^= words >> np.uint64(31)
+        words ^= words >> shift
+        words *= factor
+    words ^= words >> 31
     return words
 
 
@@ -56,7 +56,7 @@ def hash_rows(columns: Iterable[tuple[str, np.ndarray]], rows: int) -> np.ndarra
         (np.frombuffer(blake2b(name_key(name).encode(errors="replace"), digest_size=8).digest(), np.uint64), cells)
         for name, cells in columns
     ]
-    offset = np.sum([mixed(salt + MISSING_FINGERPRINT) for salt, _ in salted], dtype=np.uint64)
+    offset = mixed(np.array([salt[0] for salt, _ in salted], np.uint64) + MISSING_FINGERPRINT).sum()
 
     def of_span(at: int) -> np.ndarray:
         hashes = np.zeros(min(_ROWS_PER_STEP, rows - at), np.uint64)

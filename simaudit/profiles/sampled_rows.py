@@ -4,6 +4,7 @@ import numpy as np
 
 from simaudit.profiles.profile import Profile
 from simaudit.results import HeatMap, TableLikeness
+from simaudit.runtime import each
 from simaudit.similarity.engine.reductions import full_matrix
 from simaudit.similarity.engine.tiles import Space
 from simaudit.similarity.measures.catalog import DEFAULT_METRICS, MEASURES
@@ -15,6 +16,7 @@ from simaudit.table import Column, stack_columns
 _REPORTED_ROWS = 250
 _DRAWN_ROWS = 24
 _ONE_TILE = 200  # rows; so few are not worth threads or a progress bar
+_WIDE, _STRIP_ROWS = 300, 50  # from so many columns it pays to compute half the matrix, in strips, and mirror it
 _AFFORDABLE_CELLS = 1.5e7  # pairs of rows times columns, which NumPy does in a moment
 
 
@@ -31,7 +33,19 @@ def pooled_column(sides: tuple[Profile, Profile], name: str, drawn: list[np.ndar
 def similarities(metric: str, values: np.ndarray) -> np.ndarray:
     """`values` has an array row for each column, from 0 to 1."""
     rows = Space(MEASURES[metric], values, Encoding(unit_range=True)).encode()
-    return rows.against(rows) if len(rows) <= _ONE_TILE else full_matrix(rows, None)
+    if len(rows) > _ONE_TILE:
+        return full_matrix(rows, None)
+    if len(values) < _WIDE:
+        return rows.against(rows)
+    matrix = np.empty((len(rows), len(rows)))
+
+    def fill(start: int) -> None:
+        strip, rest = slice(start, start + _STRIP_ROWS), slice(start, None)
+        matrix[strip, rest] = found = rows.take(strip).against(rows.take(rest))
+        matrix[rest, strip] = found.T
+
+    each(fill, range(0, len(rows), _STRIP_ROWS), values.size * len(rows))
+    return matrix
 
 
 def mean_similarities(matrix: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

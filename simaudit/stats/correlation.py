@@ -10,9 +10,15 @@ from simaudit.stats.ranks import average_ranks
 
 def standard_ranks(columns: Sequence[np.ndarray]) -> np.ndarray:
     """Each column's ranks, centred on 0. NaN stays NaN."""
-    ranks = np.stack(each(average_ranks, columns, 10 * len(columns) * len(columns[0])))
-    present = np.count_nonzero(~np.isnan(ranks), axis=1)[:, None]
-    return (ranks - (present - 1) / 2) / np.maximum(present, 1)
+    standard = np.empty((len(columns), len(columns[0])))
+
+    def fill(at: int) -> None:
+        ranks = average_ranks(columns[at])
+        present = len(ranks) - int(np.count_nonzero(np.isnan(ranks)))
+        np.divide(ranks - (present - 1) / 2, max(present, 1), out=standard[at])
+
+    each(fill, range(len(columns)), 10 * standard.size)
+    return standard
 
 
 def correlations(ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -27,4 +33,6 @@ def correlations(ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         products = ranks @ ranks.T - sums * sums.T / np.maximum(rows, 1)
         squares = (ranks * ranks) @ weights.T - sums * sums / np.maximum(rows, 1)
     squares = np.where(squares > 1e-9, squares, np.nan)
-    return products / np.sqrt(squares * squares.T), np.broadcast_to(rows, products.shape)
+    scales = squares * squares.T
+    products /= np.sqrt(scales, out=scales)
+    return products, np.broadcast_to(rows, products.shape)

@@ -2,16 +2,26 @@
 
 import numpy as np
 
+_FEW_TIES = 100  # up to here, looking each one up beats a pass over all the values
+
 
 def average_ranks(values: np.ndarray) -> np.ndarray:
     """Ranks from 0, with ties sharing their mean. NaN stays NaN."""
     order = np.argsort(values)
     ordered = values[order]
-    starts = np.flatnonzero(np.concatenate(([True], ordered[1:] != ordered[:-1])))
-    lengths = np.diff(starts, append=len(values))
+    in_order = np.arange(len(values), dtype=float)
+    if len(tied := (ordered[1:] == ordered[:-1]).nonzero()[0]) > _FEW_TIES:
+        starts = np.flatnonzero(np.concatenate(([True], ordered[1:] != ordered[:-1])))
+        lengths = np.diff(starts, append=len(values))
+        in_order = np.repeat(starts + (lengths - 1) / 2, lengths)
+    elif len(tied):
+        value = ordered[tied]
+        in_order[tied] = in_order[tied + 1] = (
+            ordered.searchsorted(value) + ordered.searchsorted(value, "right") - 1
+        ) / 2
+    in_order[ordered.searchsorted(np.nan) :] = np.nan
     ranks = np.empty(len(values))
-    ranks[order] = np.repeat(starts + (lengths - 1) / 2, lengths)[: len(values)]
-    ranks[np.isnan(values)] = np.nan
+    ranks[order] = in_order
     return ranks
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from simaudit.judging.measurement import CannotRun, Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.profiles.clock import clock_column
 from simaudit.profiles.profile import Profile
+from simaudit.runtime import each
 from simaudit.stats.correlation import correlations, standard_ranks
 from simaudit.stats.randomness import random_stream
 from simaudit.stats.two_sample import chernoff
@@ -19,6 +20,7 @@ from simaudit.stats.two_sample import chernoff
 MOST_COLUMNS = 4_000
 _MOST_ROWS = 20_000
 _PAIRS_TESTED = 300
+_STRIP_ROWS = 32  # of the matrices at a time, which stay in cache and skip the mirrored half
 _FEWEST_ROWS = 10
 _PAIRS_FOLLOWED = 200  # by a history, the strongest
 _STRONG = 0.4  # a weaker correlation changes its sign with the weather
@@ -46,15 +48,8 @@ class Correlations(Measurement):
         if len(names := [name for name in self.names if name in known]) < 2:
             return
         sides = reference._ranks(names), self._ranks(names)
-        (before, rows_before), (after, rows_after) = map(correlations, sides)
-        change = np.abs(after - before)
-        # Only a change that is large for its number of rows can turn out significant: here, 2.5 standard errors.
-        weight = rows_before * rows_after / np.maximum(rows_before + rows_after, 1)
-        surprise = change * np.sqrt(weight) / np.maximum(1 - np.square((before + after) / 2), 0.05)
-        first, second = np.nonzero((surprise > 2.5) & (np.minimum(rows_before, rows_after) >= _FEWEST_ROWS))
-        first, second = first[first < second], second[first < second]
-        order = np.argsort(-change[first, second] * np.minimum(surprise[first, second], 6), kind="stable")
-        for i, j in zip(first[order][:_PAIRS_TESTED], second[order][:_PAIRS_TESTED], strict=True):
+        (before, rows_before), (after, rows_after) = each(correlations, sides, sides[0].size * len(names))
+        for i, j in _likeliest_changes(before, after, rows_before, rows_after):
             old, new = float(before[i, j]), float(after[i, j])
             yield Change(
                 "correlation",
@@ -113,6 +108,22 @@ class Correlations(Measurement):
                     is_judged=abs(usual) > _STRONG,
                     test="correlation",
                 )
+
+
+def _likeliest_changes(*matrices: np.ndarray) -> list[list[int]]:
+    """The pairs worth a test, from both tables' correlations and then both numbers of rows."""
+
+    def of_strip(start: int) -> tuple[np.ndarray, np.ndarray]:
+        before, after, rows_before, rows_after = (matrix[start : start + _STRIP_ROWS, start:] for matrix in matrices)
+        change = np.abs(after - before)
+        # Only a change that is large for its number of rows can turn out significant: here, 2.5 standard errors.
+        weight = rows_before * rows_after / np.maximum(rows_before + rows_after, 1)
+        surprise = change * np.sqrt(weight) / np.maximum(1 - np.square((before + after) / 2), 0.05)
+        is_likely = np.triu((surprise > 2.5) & (np.minimum(rows_before, rows_after) >= _FEWEST_ROWS), 1)
+        return np.argwhere(is_likely) + start, change[is_likely] * np.minimum(surprise[is_likely], 6)
+
+    pairs, promise = map(np.concatenate, zip(*map(of_strip, range(0, len(matrices[0]), _STRIP_ROWS)), strict=True))
+    return pairs[np.argsort(-promise, kind="stable")[:_PAIRS_TESTED]].tolist()
 
 
 def _chance(before: np.ndarray, after: np.ndarray, correlation: float) -> float:

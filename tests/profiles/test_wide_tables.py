@@ -1,0 +1,22 @@
+"""Wide tables are worked on in strips, which must give what the whole would."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import simaudit
+from simaudit.profiles.sampled_rows import similarities
+
+
+def test_cos_of_wide_rows():
+    values = np.random.default_rng(0).random((400, 130))
+    lengths = np.linalg.norm(values, axis=0)
+    assert similarities("cos", values) == pytest.approx(values.T @ values / np.outer(lengths, lengths))
+
+
+def test_a_lost_correlation_is_found_among_many_columns():
+    random = np.random.default_rng(0)
+    before, after = (pd.DataFrame(random.normal(size=(400, 100))).add_prefix("c") for _ in range(2))
+    before["c97"] = (before["c70"] + 0.2 * before["c97"]) / 1.02
+    findings = simaudit.detect_drift(before, after).findings
+    assert [finding.columns for finding in findings if finding.check == "relationship"] == [("c70", "c97")]
