@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 # Cells come in any Arrow type, whole or in chunks, and which is known only at run time.
 Cells: TypeAlias = Any
+Encoded: TypeAlias = tuple[np.ndarray, Cells]
 
 
 def among(cells: Cells, words: tuple[str, ...]) -> Cells:
@@ -63,14 +64,28 @@ def matching(cells: Cells, pattern: str) -> np.ndarray:
     return flags(pc.match_substring_regex(cells, pattern)) if len(cells) else np.zeros(0, bool)
 
 
-def encoded(cells: Cells) -> tuple[np.ndarray, Cells]:
-    """Each cell's code (-1 for null), and the distinct cells that the codes stand for."""
-    coded: Cells = pc.dictionary_encode(whole(cells))
-    return np.asarray(coded.indices.fill_null(-1)), coded.dictionary
+def encoded(cells: Cells) -> Encoded:
+    """Each cell's code (-1 for null), and the distinct cells that the codes stand for, as they first appear."""
+    if pa.types.is_dictionary(cells.type):
+        return _recoded(whole(cells))
+    # Chunks share one dictionary, and their codes are quicker to join than their text.
+    return codes_of(whole(pc.dictionary_encode(cells if len(cells) else whole(cells))))
+
+
+def codes_of(coded: Cells) -> Encoded:
+    """Of a dictionary array, as they are."""
+    return np.asarray(coded.indices.fill_null(-1) if coded.null_count else coded.indices), coded.dictionary
+
+
+def _recoded(coded: Cells) -> Encoded:
+    """A dictionary that came with the cells may be in any order, and hold repeats and unused values."""
+    of_rows, used = encoded(coded.indices)
+    of_used, distinct = encoded(coded.dictionary.take(used))
+    return of_rows if len(distinct) == len(used) else np.append(of_used, np.int32(-1))[of_rows], distinct
 
 
 def count_codes(codes: np.ndarray, size: int) -> np.ndarray:
-    return np.bincount(codes + 1, minlength=size + 1)[1:]
+    return np.bincount(np.add(codes, 1, dtype=np.intp), minlength=size + 1)[1:]
 
 
 def text_bytes(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
@@ -79,6 +94,14 @@ def text_bytes(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
     width = np.int64 if pa.types.is_large_string(cells.type) else np.int32
     starts = np.frombuffer(offsets, width, len(cells) + 1, cells.offset * width().itemsize)
     return np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]], starts - starts[0]
+
+
+def may_hold(cells: Cells, word: str) -> bool:
+    """False only if no cell has this word in it. One search of all the bytes is far quicker than one for each cell."""
+    texts = (text_bytes(chunk)[0].tobytes() for chunk in cells.chunks if len(chunk))
+    wanted = word.encode()
+    # Single bytes are quicker still to look for, and most columns lack one of the word's.
+    return any(all(byte in text for byte in set(wanted)) and wanted in text for text in texts)
 
 
 def stack_arrays(arrays: Sequence[Cells]) -> Cells:

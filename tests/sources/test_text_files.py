@@ -12,6 +12,7 @@ from conftest import CASES, written
 from raw_cells import opened, read_both_ways, rows_of
 
 from simaudit import SimauditError
+from simaudit.runtime import using_threads
 from simaudit.sources.csv import bulk_parsers
 
 
@@ -84,7 +85,10 @@ def test_a_large_file_parses_only_fractions_that_floats_can_hold(late, monkeypat
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_every_parser_splits_as_the_csv_module_does(seed, monkeypatch):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_every_parser_splits_as_the_csv_module_does(seed, is_large, monkeypatch):
+    if is_large:
+        monkeypatch.setattr("simaudit.sources.csv.source._LARGE_BYTES", 0)
     monkeypatch.setattr("simaudit.sources.csv.source.BLOCK_BYTES", 64)
     random = np.random.default_rng(seed)
     odd = ["", " ", " a", "a\0b", "\0", '5"', 'a"b"', '"a"b"c', '""', '"a,b"', '"a\nb"', '"a\r\n"', "\\", "\x1a", "é"]
@@ -99,6 +103,14 @@ def test_every_parser_splits_as_the_csv_module_does(seed, monkeypatch):
         assert "opens a quote" in str(error) and '"a"b"c' in cells
     else:
         assert rows == expected
+
+
+@pytest.mark.parametrize("rows_above", range(2, 16))
+def test_a_cell_of_two_lines_is_kept_wherever_arrow_cuts_the_text(rows_above, monkeypatch):
+    monkeypatch.setattr("simaudit.sources.csv.bulk_parsers._SCAN_BYTES", 16)
+    text = "a,b\n" + "x,1\n" * rows_above + 'y,"2\nz,3"\n' + "x,1\n" * (20 - rows_above)
+    with using_threads(2):
+        assert read_both_ways(text)[1] == list(csv.reader(io.StringIO(text)))[1:]
 
 
 @pytest.mark.parametrize("mode", ["w", "w:gz"])

@@ -16,7 +16,7 @@ from simaudit.sources.csv.dialect import Dialect
 from simaudit.sources.csv.text_file import TextFile
 
 _SCAN_BYTES = 2**20  # stays in cache for the several looks at it
-_MOST_TEXT_COLUMNS = 200  # each costs pandas a fixed time, which Arrow does not need
+MOST_PANDAS_COLUMNS = 200  # each costs it a fixed time, most of all one of text, which Arrow does not need
 
 
 class Floats(NamedTuple):
@@ -54,8 +54,7 @@ def parse_block(
     block: bytes, dialect: Dialect, width: int, skipped: Collection[int] = (), floats: Floats = NO_FLOATS
 ) -> pa.Table | None:
     """UTF-8 lines as text cells, through Arrow, if each line is one full row. The `skipped` columns may be null."""
-    has_quotes = b'"' in block
-    if dialect.sep == " " or dialect.has_backslashes or (dialect.is_padded and has_quotes) or _trips_parsers(block):
+    if dialect.sep == " " or dialect.has_backslashes or (dialect.is_padded and b'"' in block) or _trips_parsers(block):
         return None
     names = [str(at) for at in range(width)]
     wanted = [name for at, name in enumerate(names) if at not in skipped or at == width - 1]
@@ -67,7 +66,8 @@ def parse_block(
             arrow_csv.ReadOptions(
                 column_names=names, block_size=part_bytes, use_threads=thread_count() > 1 and len(block) > part_bytes
             ),
-            arrow_csv.ParseOptions(delimiter=dialect.sep, newlines_in_values=has_quotes, ignore_empty_lines=width > 1),
+            # Allowing for cells of several lines costs half as much again. Arrow may lose one, which the count shows.
+            arrow_csv.ParseOptions(delimiter=dialect.sep, ignore_empty_lines=width > 1),
             arrow_csv.ConvertOptions(
                 column_types=types, include_columns=wanted, null_values=list(floats.markers), decimal_point=floats.mark
             ),
@@ -150,7 +150,7 @@ def parse_file(
     numbers, markers, decimal = wanted.positions, list(wanted.markers), wanted.mark
     if not _is_pandas_quick() or file.encoding != "utf-8" or width < 2 or dialect.sep == " " or dialect.has_backslashes:
         return None
-    if width - len(numbers) > _MOST_TEXT_COLUMNS:
+    if width - len(numbers) > MOST_PANDAS_COLUMNS:
         return None
     if any(line.count(b'"') % 2 or line.endswith(b"\r") for line in above):  # pandas would skip other lines
         return None
@@ -162,6 +162,8 @@ def parse_file(
     floats = {names[at] for at in numbers}
     text = pd.ArrowDtype(pa.string())  # twice as quick as "str"
     are_all_floats = len(floats) == width  # pandas is slow to look up many columns' own settings
+    # With skiprows, pandas takes twice as long on one core.
+    is_plain_header = len(above) == 1 and above[0].count(dialect.sep.encode()) == width - 1
     try:
         with pd.option_context("mode.max_threads", thread_count()), warnings.catch_warnings():
             warnings.simplefilter("error", pd.errors.ParserWarning)
@@ -170,10 +172,10 @@ def parse_file(
                 sep=dialect.sep,
                 skipinitialspace=dialect.is_padded,
                 decimal=decimal,
-                header=None,
+                header=0 if is_plain_header else None,
                 names=names,
                 index_col=False,
-                skiprows=len(above),
+                skiprows=None if is_plain_header else len(above),
                 compression=None,
                 dtype=float if are_all_floats else {name: float if name in floats else text for name in names},
                 na_values=markers if are_all_floats else dict.fromkeys(floats, markers),

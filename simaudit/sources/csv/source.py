@@ -15,7 +15,7 @@ from simaudit.cells.numbers import EXACT_INTEGERS
 from simaudit.errors import require
 from simaudit.remarks import Remarks, note
 from simaudit.runtime import each
-from simaudit.sources.csv.bulk_parsers import Floats, parse_block, parse_file
+from simaudit.sources.csv.bulk_parsers import MOST_PANDAS_COLUMNS, Floats, parse_block, parse_file
 from simaudit.sources.csv.dialect import find_dialect
 from simaudit.sources.csv.records import Record, RecordReader, quote_error, text_lines
 from simaudit.sources.csv.text_file import TextFile
@@ -23,7 +23,7 @@ from simaudit.sources.layout.rows import LONGEST_VALUE, count_shapes, stripped
 from simaudit.sources.layout.source import HEAD_ROWS, LaidOutSource
 from simaudit.sources.layout.text_tables import with_places
 from simaudit.sources.options import ReadOptions
-from simaudit.sources.source import Batch
+from simaudit.sources.source import MOST_HELD_BYTES, Batch
 from simaudit.sources.stored import StoredFile
 from simaudit.sources.unpacking import first_bytes
 
@@ -106,14 +106,15 @@ class DelimitedSource(LaidOutSource):
         self.remarks += remarks
 
     def _first_lines(self, skip_lines: int) -> list[str]:
-        lines: list[bytes] = []
+        lines, has_escapes = list[bytes](), False
         for block in self.file.blocks(_HEAD_BYTES, skip_lines):
             lines += block.splitlines(keepends=True)
+            has_escapes |= b"\\" in block and b'\\"' in block  # one byte is far quicker to look for
             if len(lines) >= _FEWEST_HEAD_LINES:
                 break
         _require_a_table(self.name, b"".join(lines[:HEAD_ROWS])[:4096].decode("utf-8-sig", "replace"))
         # Quotes can first turn up anywhere, so their lines are kept beyond the first rows too.
-        kept = lines if any(b'\\"' in line for line in lines) else lines[: 5 * HEAD_ROWS]
+        kept = lines if has_escapes else lines[: 5 * HEAD_ROWS]
         return [self.file.decoded(line).removeprefix("\ufeff") for line in kept]
 
     def _preamble(self, lines: list[str]) -> tuple[int, str | None]:
@@ -197,11 +198,16 @@ class DelimitedSource(LaidOutSource):
 
     def _parse_all(self, floats: Floats) -> pa.Table | None:
         width = self.layout.width
-        if self._size == self.table_bytes:
+        # pandas parses faster, but its import and its cost for each column outweigh that in a small or wide file.
+        # Many files are read side by side, where its global options would clash.
+        most_for_arrow = MOST_HELD_BYTES if width > MOST_PANDAS_COLUMNS else _LARGE_BYTES
+        if most_for_arrow < self._size == self.table_bytes:
             return parse_file(self.file, self.dialect, self.lines_above(), width, floats)
-        # Many files are read side by side, where pandas' fixed costs would add up and its global options would clash.
         body = b"".join(self.file.blocks(self._size + 1, self._lines_above))
-        return parse_block(self.file.as_utf8(body), self.dialect, width, (), floats) if body.endswith(b"\n") else None
+        if not body.endswith(b"\n") and b'"' in body:  # it may be cut off inside a quote
+            return None
+        table = parse_block(self.file.as_utf8(body), self.dialect, width, (), floats)
+        return None if table is None else table.combine_chunks()
 
     def _load(self, numbers: set[int]) -> pa.Table | None:
         markers = [*patterns.MISSING_IN_NUMBERS, *self.options.na]

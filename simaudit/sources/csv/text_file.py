@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 from simaudit.errors import SimauditError, require
 from simaudit.remarks import Remarks
@@ -13,6 +14,15 @@ from simaudit.sources.csv.encoding import guess_encoding, stated_encoding
 from simaudit.sources.limits import LONGEST_LINE
 
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
+
+
+def _read_to_line_end(file: BinaryIO, size: int) -> bytes:
+    """A chunk that ends with a line need not be copied to be cut."""
+    start = file.tell()
+    file.seek(start + size - 1)
+    further = max(0, len(file.readline(size)) - 1)
+    file.seek(start)
+    return file.read(size + further)
 
 
 class TextFile:
@@ -45,7 +55,7 @@ class TextFile:
             # A last \r may be the first half of a line end.
             end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
             if end:
-                yield b"".join((rest, memoryview(chunk)[:end]))
+                yield chunk if end == len(chunk) and not rest else b"".join((rest, memoryview(chunk)[:end]))
             rest = chunk[end:] if end else rest + chunk
             require(
                 len(rest) <= LONGEST_LINE,
@@ -55,7 +65,7 @@ class TextFile:
 
     def _chunks(self, size: int) -> Iterator[bytes]:
         with self.path.open("rb") as file:
-            chunks = iter(partial(file.read, size), b"")
+            chunks = iter(partial(_read_to_line_end, file, size), b"")
             try:
                 yield from map(str.encode, codecs.iterdecode(chunks, self.encoding)) if self._is_recoded else chunks
             except UnicodeError:

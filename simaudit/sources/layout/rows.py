@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from simaudit.cells.patterns import cell_shape
 
@@ -13,10 +14,11 @@ _STAND_IN = re.compile(
     r"(?i)[<>≤≥~]=? ?(?:-?[\d.,]+.{0,8}|[a-z]{2,3})|#\S+|n[./]?d\.?|bdl|bql|lo[dq]|trace|not .*|tbd|pending"
     r"|err(?:or)?\W?\d*|fail(?:ed|ure)?|invalid|unknown|timeout"
 )
+_short_shape = lru_cache(2**14)(cell_shape)  # the first rows are looked at several times, and cells repeat
 
 
 def stripped(row: Row) -> list[str]:
-    return [cell.strip() for cell in row]
+    return list(map(str.strip, row))
 
 
 def filled(row: Row) -> int:
@@ -25,7 +27,7 @@ def filled(row: Row) -> int:
 
 def shape(cell: str) -> str:
     """One of "missing", "value" and "word"."""
-    return cell_shape(cell) if len(cell) <= LONGEST_VALUE else "word"
+    return _short_shape(cell) if len(cell) <= LONGEST_VALUE else "word"
 
 
 def is_word(cell: str) -> bool:

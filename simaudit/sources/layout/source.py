@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simaudit.cells import patterns
-from simaudit.cells.arrays import flags
+from simaudit.cells.arrays import flags, may_hold
 from simaudit.cells.numbers import NumberStyle
 from simaudit.errors import SimauditError, require
 from simaudit.remarks import note, warning
@@ -198,7 +198,8 @@ class LaidOutSource(Source):
         found = np.zeros(table.num_rows, bool)
         for at, words in self._header_words().items():
             for word in words if pa.types.is_string(table.column(at).type) else []:
-                found |= flags(pc.equal(pc.utf8_trim_whitespace(table.column(at)), pa.scalar(word)))
+                if may_hold(table.column(at), word):
+                    found |= flags(pc.equal(pc.utf8_trim_whitespace(table.column(at)), pa.scalar(word)))
         return found
 
     def _without_headers(self, table: pa.Table, dropped: _Places) -> pa.Table:

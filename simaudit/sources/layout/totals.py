@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simaudit.cells.arrays import flags, whole
+from simaudit.cells.arrays import encoded, flags, whole
 from simaudit.cells.patterns import PLAIN_NUMBER
 from simaudit.sources.layout.header import Layout
 from simaudit.sources.layout.rows import shape
@@ -76,13 +76,14 @@ def _numbers(cells: pa.ChunkedArray, mark: str) -> np.ndarray:
         with suppress(pa.ArrowInvalid):
             values = np.asarray(whole(cells if cells.type == pa.float64() else cells.cast(pa.float64())))
     if values is None:
+        codes, cells = encoded(cells)
         signs = np.where(flags(pc.match_substring_regex(cells, r"^[^0-9]*[-−(]|-\s*$")), -1, 1)
         bare = pc.replace_substring_regex(cells, r"^[^0-9.,]+|[^0-9]+$|[ '’\x{a0}\x{202f}]", "")
         bare = pc.replace_substring(pc.replace_substring(bare, "," if mark == "." else ".", ""), mark, ".")
         is_number = pc.match_substring_regex(bare, PLAIN_NUMBER["."])
         values = np.full(len(cells), np.nan)
         values[flags(is_number)] = np.asarray(bare.filter(is_number).cast(pa.float64()))
-        values *= signs
+        values = np.append(values * signs, np.nan)[codes]
     return np.where(np.abs(values) < 1e100, values, np.nan)  # whose sums cannot overflow
 
 
@@ -95,6 +96,21 @@ def _is_summary(values: Sequence[float], totals: Sequence[Totals], is_labelled: 
     # Beside its sums, a row of totals may hold a ratio or a year.
     chance = math.prod(filter(None, as_sums))
     return as_either.count(None) <= len(pairs) / 2 and chance < (_CHANCE_IF_LABELLED if is_labelled else _CHANCE)
+
+
+def _is_last_row_far(table: pa.Table, columns: Sequence[int], most: int, mark: str) -> bool:
+    """Whether most of its numbers are near no sum or mean. That clears most files, at a third of the full cost."""
+    misses = 0
+    for at in columns:
+        values, totals = _numbers(table.column(at), mark), Totals()
+        totals.add(values[:-most])
+        last, is_near = values.item(-1), False
+        for value in values[-most:].tolist():
+            is_near = is_near or math.isnan(last) or bool(totals.chance_as_sum(last) or totals.chance_as_mean(last))
+            totals.add_one(value)
+        if (misses := misses + (not is_near)) > len(columns) / 2:
+            return True
+    return False
 
 
 def _labels(table: pa.Table, layout: Layout) -> list[str]:
@@ -120,12 +136,13 @@ def count_summary_rows(
     near = table.slice(max(0, table.num_rows - _NEIGHBOURS))
     (last,) = rows_at(near, [near.num_rows - 1], layout.width)
     columns = [at for at in sorted(layout.typed) if at < layout.width and shape(last[at]) == "value"][:_MOST_COLUMNS]
-    if not columns:
+    is_small = (rows_before + table.num_rows) * layout.width <= _SMALL_CELLS
+    if not columns or (is_small and not rows_before and _is_last_row_far(table, columns, most, mark)):
         return 0
     values = np.column_stack([_numbers(near.column(at), mark) for at in columns])
     labels = _labels(near, layout)
     is_labelled = [bool(_LABEL.match(label)) and label not in labels[:at] for at, label in enumerate(labels)]
-    if (rows_before + table.num_rows) * layout.width > _SMALL_CELLS:
+    if not is_small:
         is_huge = np.fmax.reduce(np.abs(values[-most:])) > np.nansum(np.abs(values[:-most]), axis=0)
         if not (is_labelled[-1] or is_huge.any() or shape(labels[-1]) not in map(shape, labels[:-most])):
             return 0
