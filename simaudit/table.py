@@ -1,5 +1,6 @@
 """The data model: a table of columns, each with its values, its spelling and its unreadable cells."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -120,7 +121,7 @@ class Extent(NamedTuple):
     @classmethod
     def of(cls, values: np.ndarray) -> "Extent":
         low = values.min(initial=np.inf)
-        if not np.isnan(low):
+        if not math.isnan(low):
             return cls(float(low), float(values.max(initial=-np.inf)), True)
         return cls(float(np.fmin.reduce(values, initial=np.inf)), float(np.fmax.reduce(values, initial=-np.inf)), False)
 
@@ -191,7 +192,10 @@ class Column:
         def taken(part: Any) -> Any:
             return None if part is None else part.take(rows)
 
-        times = self.times and Times(*map(taken, self.times))
+        times = None
+        if self.times is not None:
+            universal, local = self.times
+            times = Times(seconds := universal.take(rows), seconds if local is universal else local.take(rows))
         parts = self.cells, self.spelling, self.verbatim, self.is_verbatim, self.is_unreadable
         return Column(self.name, self.meaning, *map(taken, parts), times=times)  # type: ignore[misc]
 

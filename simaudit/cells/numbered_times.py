@@ -18,8 +18,11 @@ class TimeNumbering:
     high: float
     seconds: Callable[[np.ndarray], np.ndarray]
 
-    def count(self, values: np.ndarray) -> int:
-        return int(np.count_nonzero(np.isfinite(self.seconds(values[(values >= self.low) & (values <= self.high)]))))
+    def count(self, values: np.ndarray, repeats: np.ndarray | None = None) -> int:
+        """How many cells are such times. Each value stands for one, or for its number of `repeats`."""
+        is_plausible = (values >= self.low) & (values <= self.high)
+        is_time = np.isfinite(self.seconds(values[is_plausible]))
+        return int(np.count_nonzero(is_time) if repeats is None else repeats[is_plausible] @ is_time)
 
 
 def _compact(values: np.ndarray, absent_digits: int) -> np.ndarray:

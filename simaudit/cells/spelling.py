@@ -48,11 +48,15 @@ class Spelling:
     forms: Callable[[], Mapping[Aspect, Forms]]  # lazy, because only the gates look
 
     def take(self, rows: np.ndarray) -> "Spelling":
-        return replace(self, codes=self.codes[rows])
+        return replace(self, codes=self.codes.take(rows))
 
     def counts(self) -> FormCounts:
         found, cells = {}, None
         for aspect, (codes, names) in self.forms().items():
+            if len(codes) == 1 and codes[0] >= 0:  # all are written one way, as plain numbers are
+                count = len(self.codes) - int(np.count_nonzero(self.codes))
+                found[aspect] = Counter({names[codes[0]]: count} if count else ())
+                continue
             cells = count_codes(self.codes, len(codes)) if cells is None else cells
             totals = np.bincount(codes + 1, cells, len(names) + 1)[1:]
             found[aspect] = Counter({names[at]: int(totals[at]) for at in np.flatnonzero(totals).tolist()})
@@ -113,8 +117,9 @@ def are_letters_and_digits(classes: np.ndarray) -> np.ndarray:
 def are_zero_padded(cells: Cells) -> np.ndarray:
     data, starts = text_bytes(cells)
     found = np.diff(starts) > 1
-    first = starts[:-1][found]
-    found[found] = (data[first] == ord("0")) & (data[first + 1] - np.uint8(ord("0")) < 10)
+    if found.any():
+        found &= data.take(starts[:-1], mode="clip") == ord("0")
+        found[found] = data[starts[:-1][found] + 1] - np.uint8(ord("0")) < 10
     return found
 
 

@@ -29,6 +29,8 @@ class RawCells(ABC):
 
 def are_whole(values: np.ndarray) -> bool:
     # Most columns of fractions show one at once.
+    if len(values) and values.item(0) % 1 > 0:
+        return False
     return not any((np.floor(part) < part).any() for part in (values[:_FIRST_LOOK], values))
 
 
@@ -39,8 +41,8 @@ def number_evidence(
     seen = Evidence(cells=count, numbers=count, low=extent.low, high=extent.high, are_whole=are_whole(values))
     compact = TIME_NUMBERINGS[COMPACT_DATE]
     if hints.wants_time or names.is_time_name(hints.name) or compact.low <= extent.low <= extent.high <= compact.high:
-        cells = values if repeats is None else np.repeat(values, repeats)
-        seen.time_numberings = +Counter({name: found.count(cells) for name, found in TIME_NUMBERINGS.items()})
+        within = {name: it for name, it in TIME_NUMBERINGS.items() if it.low <= extent.high and extent.low <= it.high}
+        seen.time_numberings = +Counter({name: found.count(values, repeats) for name, found in within.items()})
         if seen.time_numberings[SERIAL]:
             seen.has_three_decimals = bool((np.abs(values * 100 - np.round(values * 100)) > 1e-6).any())
             # A fraction of a day with six decimals or more is within a tenth of a second.

@@ -1,7 +1,8 @@
 """Cells that are typed as numbers, or are all written as plain ones."""
 
 from contextlib import suppress
-from functools import cache
+from dataclasses import replace
+from functools import cache, lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,15 @@ from simaudit.cells import patterns
 from simaudit.cells.arrays import Cells, among, blanked, floats, text_bytes, whole
 from simaudit.cells.numbered_times import TIME_NUMBERINGS
 from simaudit.cells.numbers import EXACT_INTEGERS, NOTATIONS, PLAIN
-from simaudit.cells.spelling import NO_UNIT, UNPADDED, Aspect, are_zero_padded, integer_spelling, uniform_spelling
+from simaudit.cells.spelling import (
+    NO_UNIT,
+    UNPADDED,
+    Aspect,
+    Spelling,
+    are_zero_padded,
+    integer_spelling,
+    uniform_spelling,
+)
 from simaudit.columns import evidence as clue
 from simaudit.columns.deciding import Decision, Hints
 from simaudit.columns.evidence import Evidence, scrambled
@@ -23,6 +32,21 @@ _TYPED_FORMS = {Aspect.UNIT: NO_UNIT}
 _WRITTEN_FORMS = {**_TYPED_FORMS, Aspect.NOTATION: NOTATIONS[PLAIN], Aspect.PADDING: UNPADDED}
 
 
+def _plain_spelling(is_missing: np.ndarray, is_typed: bool) -> Spelling:
+    return uniform_spelling(is_missing, _TYPED_FORMS if is_typed else _WRITTEN_FORMS)
+
+
+# The columns of a batch share these two, which take no memory.
+@lru_cache(maxsize=4)
+def _none_of(rows: int) -> np.ndarray:
+    return np.broadcast_to(False, rows)
+
+
+@lru_cache(maxsize=4)
+def _complete_spelling(rows: int, is_typed: bool) -> Spelling:
+    return replace(_plain_spelling(_none_of(0), is_typed), codes=_none_of(rows).view(np.int8))
+
+
 class RawNumbers(RawCells):
     def __init__(self, raw: Cells, values: np.ndarray, hints: Hints, is_typed: bool) -> None:
         for marker in hints.na:
@@ -30,12 +54,12 @@ class RawNumbers(RawCells):
                 values = np.where(values == float(marker), np.nan, values)
         self.raw, self.hints, self.is_typed = raw, hints, is_typed
         self.extent, self.is_infinite = Extent.of(values), None
-        if np.isinf(self.extent[:2]).any() and self.extent.low <= self.extent.high:
+        if self.extent.low == -np.inf or self.extent.high == np.inf:
             self.is_infinite = np.isinf(values)
             values = np.where(self.is_infinite, np.nan, values)
             self.extent = Extent.of(values)
         self.values = values
-        self.missing = np.broadcast_to(False, len(values)) if self.extent.is_complete else np.isnan(values)
+        self.missing = _none_of(len(values)) if self.extent.is_complete else np.isnan(values)
 
     @classmethod
     def of_text(cls, raw: Cells, hints: Hints) -> "RawNumbers | None":
@@ -59,9 +83,12 @@ class RawNumbers(RawCells):
         could_be_codes = are_whole(values) and (text_bytes(cells)[0] == ord("E")).any()  # such as 12E3
         return None if is_too_long or could_be_codes or found.missing.all() or are_zero_padded(cells).any() else found
 
-    def evidence(self) -> Evidence:
-        count = len(self.values) - (0 if self.extent.is_complete else int(np.count_nonzero(self.missing)))
-        seen = number_evidence(self.values, self.extent, count, self.hints)
+    def evidence(self, repeats: np.ndarray | None = None) -> Evidence:
+        if repeats is not None:
+            count = int(repeats @ ~self.missing)
+        else:
+            count = len(self.values) - (0 if self.extent.is_complete else int(np.count_nonzero(self.missing)))
+        seen = number_evidence(self.values, self.extent, count, self.hints, repeats)
         if not seen.are_whole:
             seen.clues[clue.SHOWS_POINT] = count
             seen.count_distinct = lambda: len(np.unique(self.values[~self.missing]))
@@ -96,7 +123,10 @@ class RawNumbers(RawCells):
         return RawText(self._given().cast(pa.large_string()), self.hints, decision).column(decision)
 
     def _measure(self, decision: Decision) -> Column:
-        spelling = uniform_spelling(self.missing, _TYPED_FORMS if self.is_typed else _WRITTEN_FORMS)
+        if self.extent.is_complete:
+            spelling = _complete_spelling(len(self.values), self.is_typed)
+        else:
+            spelling = _plain_spelling(self.missing, self.is_typed)
         column = Column(self.hints.name, decision.meaning, self.values, spelling)
         column.extent = self.extent
         if self.is_infinite is not None:

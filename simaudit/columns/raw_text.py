@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simaudit.cells import patterns, spelling
-from simaudit.cells.arrays import Cells, among, blanked, count_codes, encoded, flags, matching
+from simaudit.cells.arrays import Cells, Encoded, among, blanked, count_codes, encoded, flags, matching
 from simaudit.cells.hashing import fingerprints
 from simaudit.cells.numbered_times import TIME_NUMBERINGS
 from simaudit.cells.numbers import EXACT_INTEGERS, NOTATIONS, PERCENT, SpelledNumbers, parse_numbers, showing_mark
@@ -40,11 +40,13 @@ _EXPONENT_CODE = "^[0-9]+E[0-9]+$"  # programs write a sign or a point in a real
 
 
 class RawText(RawCells):
-    def __init__(self, raw: Cells, hints: Hints, so_far: Decision | None = None) -> None:
+    def __init__(self, raw: Cells, hints: Hints, so_far: Decision | None = None, text: Encoded | None = None) -> None:
+        """`text` is `encoded(raw)`, if the caller has it."""
         self.raw, self.hints, self.so_far = raw, hints, so_far
-        self.codes, self.written = encoded(raw)
+        self.codes, self.written = text or encoded(raw)
         self.trimmed = pc.utf8_trim(self.written, OUTER_SPACES)
         self.repeats = count_codes(self.codes, len(self.written))
+        self._has_nulls = self.repeats.sum() < len(raw)
         self.is_padded = np.asarray(pc.binary_length(self.written)) != np.asarray(pc.binary_length(self.trimmed))
         self.is_marker = flags(among(self.trimmed, patterns.MISSING_IN_NUMBERS + hints.na))
         self._numbers: Callable[[str], SpelledNumbers] = cache(self._parse_numbers)
@@ -79,7 +81,7 @@ class RawText(RawCells):
         return int(self.repeats[is_counted].sum())
 
     def _per_row(self, of_distinct: np.ndarray, null: float | bool) -> np.ndarray:
-        return np.append(of_distinct, null)[self.codes]
+        return np.append(of_distinct, null).take(self.codes)
 
     def evidence(self) -> Evidence:
         has_digits = bool(spelling.have_digits(self._classes).any())
@@ -186,7 +188,7 @@ class RawText(RawCells):
         return column
 
     def _rows_of(self, distinct: Cells) -> Cells:
-        return distinct.take(pa.array(self.codes, mask=self.codes < 0))
+        return distinct.take(pa.array(self.codes, mask=self.codes < 0) if self._has_nulls else self.codes)
 
     def _moments(self, decision: Decision) -> Column:
         day_first, is_missing = decision.meaning.day_first, self.is_marker
@@ -220,10 +222,12 @@ class RawText(RawCells):
             is_missing = self.is_marker
             text = pc.replace_substring_regex(text, r"^\+|[.,]0*$", "")
         present = blanked(text, pa.array(is_missing))
-        column = Column(self.hints.name, meaning, self.raw if present.equals(self.written) else self._rows_of(present))
+        is_as_written = present.equals(self.written)
+        is_raw = is_as_written and not pa.types.is_dictionary(self.raw.type)
+        column = Column(self.hints.name, meaning, self.raw if is_raw else self._rows_of(present))
         is_prose = meaning.role is Role.FREE_TEXT
         column.spelling = self._spelling(~is_missing, lambda: spelling.text_forms(text, is_prose))
-        if column.cells is self.raw:
+        if is_as_written:
             column.categories = self.codes, self.written
         if self.is_padded.any() and meaning.kind is Kind.TEXT:
             column.verbatim = self._rows_of(blanked(self.written, pa.array(is_missing)))

@@ -1,5 +1,6 @@
 """Cells that are typed as times or are all written in ISO 8601, and cells that are neither numbers nor text."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -32,8 +33,8 @@ class RawTimes(RawCells):
         except pa.ArrowInvalid:
             return None
 
-    def evidence(self) -> Evidence:
-        count = len(self.raw) - self.raw.null_count
+    def evidence(self, repeats: np.ndarray | None = None) -> Evidence:
+        count = len(self.raw) - self.raw.null_count if repeats is None else int(repeats @ flags(self.raw.is_valid()))
         seen = Evidence(CellType.TIME if self.raw is self.typed else "", cells=count, times=count)
         seen.count_distinct = lambda: pc.count_distinct(self.typed).as_py()
         return seen

@@ -6,22 +6,54 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simaudit.cells.arrays import Cells, floats
+from simaudit.cells.arrays import Cells, codes_of, encoded, floats, whole
 from simaudit.cells.times import TICKS_PER_SECOND
 from simaudit.columns.deciding import Decision, Hints, decide, settle_mark
 from simaudit.columns.evidence import Evidence
 from simaudit.columns.raw import RawCells
 from simaudit.columns.raw_numbers import RawNumbers
+from simaudit.columns.raw_repeats import RawRepeats, is_repetitive
 from simaudit.columns.raw_text import RawText
 from simaudit.columns.raw_times import RawOther, RawTimes
 from simaudit.errors import require
 from simaudit.table import CellType, Column, Kind, Tally
 
+_FLOAT = pa.float64()
+_CODED_TEXT = pa.dictionary(pa.int32(), pa.large_string())  # roomy enough for all the chunks together
+
+
+def _is_text(held: pa.DataType) -> bool:
+    return pa.types.is_string(held) or pa.types.is_large_string(held)
+
+
+def _is_coded_text(raw: Cells) -> bool:
+    """Whether its dictionaries can be joined, and are less work than its cells."""
+    if not _is_text(raw.type.value_type) or raw.null_count == len(raw):
+        return False
+    dictionaries = [chunk.dictionary for chunk in getattr(raw, "chunks", [raw])]
+    return sum(map(len, dictionaries)) <= len(raw) and not any(values.null_count for values in dictionaries)
+
+
+def _raw_text(raw: Cells, hints: Hints, so_far: Decision | None) -> RawCells:
+    known = so_far.meaning if so_far else hints.expected
+    if hints.declared is Kind.TEXT or (known and known.type is CellType.TEXT) or (so_far and so_far.mark == ","):
+        return RawText(raw, hints, so_far)
+    if pa.types.is_dictionary(raw.type):
+        return RawRepeats.of_text(codes_of(raw), hints) or RawText(raw, hints, so_far)
+    if is_repetitive(raw):
+        text = encoded(raw)
+        return RawRepeats.of_text(text, hints) or RawText(raw, hints, so_far, text)
+    return RawNumbers.of_text(raw, hints) or RawTimes.of_text(raw, hints) or RawText(raw, hints, so_far)
+
 
 def _raw_cells(raw: Cells, hints: Hints, is_typed: bool, so_far: Decision | None) -> RawCells:
+    if not isinstance(raw, np.ndarray) and raw.type == _FLOAT and raw.null_count < len(raw):
+        return RawNumbers(raw, floats(raw), hints, is_typed)  # spares each column of a wide table the tests below
     if isinstance(raw, np.ndarray):
         return RawNumbers(raw, raw.astype(np.float64, copy=False), hints, is_typed)
     if pa.types.is_dictionary(raw.type):
+        if _is_coded_text(raw):
+            return _raw_text(whole(raw.cast(_CODED_TEXT)), hints, so_far)
         raw = raw.cast(raw.type.value_type)
     held = raw.type
     if pa.types.is_binary(held) or pa.types.is_large_binary(held) or pa.types.is_string_view(held):
@@ -29,11 +61,8 @@ def _raw_cells(raw: Cells, hints: Hints, is_typed: bool, so_far: Decision | None
             raw = raw.cast(pa.large_string())
     if raw.null_count == len(raw):
         return RawOther(pa.nulls(len(raw)), hints)
-    if pa.types.is_string(raw.type) or pa.types.is_large_string(raw.type):
-        known = so_far.meaning if so_far else hints.expected
-        if hints.declared is Kind.TEXT or (known and known.type is CellType.TEXT) or (so_far and so_far.mark == ","):
-            return RawText(raw, hints, so_far)
-        return RawNumbers.of_text(raw, hints) or RawTimes.of_text(raw, hints) or RawText(raw, hints, so_far)
+    if _is_text(raw.type):
+        return _raw_text(raw, hints, so_far)
     if pa.types.is_duration(held):
         raw = pc.divide(raw.cast(pa.int64()).cast(pa.float64(), safe=False), TICKS_PER_SECOND[held.unit])
     numeric = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_boolean

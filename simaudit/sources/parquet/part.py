@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 INDEX_PREFIX = "__index_level_"  # pandas stores an unnamed index under such a name
 _PROBED_ROWS = 16  # of each row group; also the fewest that are worth a step
 _SHORT_TEXT = 64  # bytes a cell, up to which the longest value may stand for all
-_TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary(), pa.binary_view())
+_PLAIN_TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
+_TEXT_TYPES = (*_PLAIN_TEXT_TYPES, pa.binary(), pa.large_binary(), pa.binary_view())
+# Writers give up on a dictionary at about 1 MiB, so a longer one is a sign of values that never repeat.
+_MOST_CODED_VALUES = 2**15
 _MOST_MEASURED = 2**30  # bytes, which is enough to know that a file must be streamed
 
 
@@ -41,6 +44,9 @@ class Part:
             self._int96_columns = [leaf.path for leaf in leaves if leaf.physical_type == "INT96"]
             self._stored_schema = file.schema_arrow
         self._of_any_size = [field.name for field in self._stored_schema if not pa.types.is_primitive(field.type)]
+        self._texts = [field.name for field in self._stored_schema if field.type in _TEXT_TYPES]
+        # The text columns that hold few different values, as far as `measure` has seen.
+        self.repeating = {field.name for field in self._stored_schema if field.type in _PLAIN_TEXT_TYPES}
         self._index = _range_index(self._stored_schema, self.rows)
 
     @contextmanager
@@ -74,10 +80,15 @@ class Part:
         stored = self._stored_schema.names
         return None if names is None else [name for name in stored if name in names] or stored[:1]
 
-    def read(self, names: Collection[str] | None = None) -> pa.Table:
-        """At least the columns with these names, as far as it has them."""
-        with self.opened(reads_all=True) as file:
-            table = file.read(self._stored(names), use_threads=thread_count() > 1)
+    def read(self, names: Collection[str] | None = None, coded: Collection[str] = ()) -> pa.Table:
+        """At least the columns with these names, as far as it has them. The `coded` may come as dictionaries."""
+        with self.opened(list(coded), reads_all=True) as file:
+            try:
+                table = file.read(self._stored(names), use_threads=thread_count() > 1)
+            except OSError:
+                if coded:  # a writer may go over to a delta encoding midway, which has no dictionary
+                    return self.read(names)
+                raise
         self._check_rows(table.num_rows)
         return self._completed(table, 0)
 
@@ -128,6 +139,8 @@ class Part:
         row_bytes = [self._longest_row(group) if names else 0 for group in range(len(self._group_rows))]
         self._step = max(_PROBED_ROWS, BATCH_BYTES // max([1, *row_bytes]))
         bound = sum(size * rows for size, rows in zip(row_bytes, self._group_rows, strict=True))
+        if bound >= 2**31:  # decoded in one piece, its text could overflow Arrow's offsets
+            self.repeating.clear()
         if bound <= max(2 * self.unpacked_bytes, _SHORT_TEXT * len(names) * self.rows):
             return max(bound, self.unpacked_bytes)
         size = rows = 0
@@ -145,13 +158,16 @@ class Part:
             with self.opened(read_dictionary=coded) as file:
                 return next(file.iter_batches(_PROBED_ROWS, [group], self._of_any_size, use_threads=False), None)
 
-        texts = [field.name for field in self._stored_schema if field.type in _TEXT_TYPES]
         # Trying is safer than asking for the encodings: Arrow ends the process on a column's damaged metadata.
         try:
-            first = first_rows(texts)
+            first = first_rows(self._texts)
         except OSError:  # a delta encoding has no dictionary
             first = first_rows(None)
-        return sum(map(_longest_cell, first.columns)) if first else 0
+        if not first:
+            return 0
+        columns = zip(first.schema.names, first.columns, strict=True)
+        self.repeating -= {name for name, cells in columns if not _repeats(cells, self._group_rows[group])}
+        return sum(map(_longest_cell, first.columns))
 
 
 def decoded_size(table: pa.Table | pa.RecordBatch) -> int:
@@ -163,6 +179,13 @@ def decoded_size(table: pa.Table | pa.RecordBatch) -> int:
         elif pa.types.is_string_view(kind):
             size += table.column(at).cast(pa.large_string()).nbytes
     return size
+
+
+def _repeats(first: pa.Array, rows: int) -> bool:
+    """With no dictionary in the file, Arrow makes one of just these first cells."""
+    if not isinstance(first, pa.DictionaryArray) or len(first.dictionary) == len(first):
+        return False
+    return len(first.dictionary) <= min(_MOST_CODED_VALUES, rows // 2)
 
 
 def _longest_cell(cells: pa.Array) -> int:

@@ -17,6 +17,7 @@ from simaudit.sources.source import BATCH_BYTES, UNNAMED_INDEX, Batch, Source, r
 from simaudit.sources.stored import StoredFile
 
 BASELINE_KEY = b"simaudit.baseline"
+_CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 # The metadata is decoded in Python, so damage there raises Python's own errors.
 _DAMAGE = (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError)
 
@@ -101,20 +102,26 @@ class ParquetSource(Source):
             return None
         return {names[self.kept[at]] for at in self.positions_without(skipped)}
 
-    def _conformed(self, table: pa.Table, part: Part, names: Collection[str] | None) -> pa.Table:
-        if not self._is_folder:
-            return table
-        if names is None:
-            return conformed(table, part, self.schema)
-        fields = [field for field in self.schema if field.name in names]
-        return conformed(table, part, pa.schema(fields).with_metadata(self.schema.metadata or {}))
+    def _schema_of(self, names: Collection[str] | None, coded: Collection[str] = ()) -> pa.Schema:
+        if names is None and not coded:
+            return self.schema
+        fields = [field for field in self.schema if names is None or field.name in names]
+        fields = [field.with_type(_CODED_TEXT) if field.name in coded else field for field in fields]
+        return pa.schema(fields).with_metadata(self.schema.metadata or {})
 
-    def whole(self, names: Collection[str] | None = None) -> pa.Table:
-        """The columns in their stored types: those named, or else all, also those that are not `kept` as data."""
+    def _conformed(self, table: pa.Table, part: Part, schema: pa.Schema) -> pa.Table:
+        return conformed(table, part, schema) if self._is_folder else table
+
+    def whole(self, names: Collection[str] | None = None, coded: Collection[str] = ()) -> pa.Table:
+        """The columns in their stored types: those named, or else all, also those that are not `kept` as data.
+
+        The `coded` text columns may come as dictionaries.
+        """
+        schema = self._schema_of(names, coded)
 
         def rows_of(part: Part) -> pa.Table:
             with self._explained(part.file):
-                return self._conformed(part.read(names), part, names)
+                return self._conformed(part.read(names, coded), part, schema)
 
         tables = list(in_order(rows_of, self._parts, threaded=self._is_folder))
         return pa.concat_tables(tables) if len(tables) > 1 else tables[0]
@@ -139,20 +146,22 @@ class ParquetSource(Source):
     def read(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Batch:
         self._warn_of_lacking(skipped)
         names = self._stored_names(skipped)
-        return self._batch(self.whole(names), names)
+        # Text that the file stores as a dictionary is ten times quicker to read as one.
+        coded = set.intersection(*(part.repeating for part in self._parts))
+        return self._batch(self.whole(names, coded), names)
 
     def batches(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Iterator[Batch]:
         """Small files and row groups are joined into batches worth the overhead of handling each column."""
         self._warn_of_lacking(skipped)
         wanted, names = rows_per_batch(len(self.names) - len(skipped)), self._stored_names(skipped)
         held: list[pa.Table] = []
-        rows = size = 0
+        schema, rows, size = self._schema_of(names), 0, 0
         for part in self._parts:
             with self._explained(part.file):
                 for table in part.tables(wanted, names):
                     if rows >= wanted or size >= BATCH_BYTES / 2:
                         yield self._batch(pa.concat_tables(held), names)
                         held, rows, size = [], 0, 0
-                    held.append(self._conformed(table, part, names))
+                    held.append(self._conformed(table, part, schema))
                     rows, size = rows + table.num_rows, size + decoded_size(table)
         yield self._batch(pa.concat_tables(held) if held else self.schema.empty_table(), names)
