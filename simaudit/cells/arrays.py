@@ -64,7 +64,7 @@ def matching(cells: Cells, pattern: str) -> np.ndarray:
     return flags(pc.match_substring_regex(cells, pattern)) if len(cells) else np.zeros(0, bool)
 
 
-def encoded(cells: Cells) -> Encoded:
+def encoded(cells: Cells) -> tuple[np.ndarray, Cells]:
     """Each cell's code (-1 for null), and the distinct cells that the codes stand for, as they first appear."""
     if pa.types.is_dictionary(cells.type):
         return _recoded(whole(cells))

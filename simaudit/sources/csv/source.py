@@ -23,7 +23,7 @@ from simaudit.sources.layout.rows import LONGEST_VALUE, count_shapes, stripped
 from simaudit.sources.layout.source import HEAD_ROWS, LaidOutSource
 from simaudit.sources.layout.text_tables import with_places
 from simaudit.sources.options import ReadOptions
-from simaudit.sources.source import MOST_HELD_BYTES, Batch
+from simaudit.sources.source import Batch
 from simaudit.sources.stored import StoredFile
 from simaudit.sources.unpacking import first_bytes
 
@@ -34,6 +34,7 @@ _SKIPPED_SHARE = 0.5  # from here on, splitting out some columns beats loading t
 _TWIN_BYTES = 2**12  # of a file's start, which show whether it is written like another
 _FEWEST_HEAD_LINES = 12  # however long they are
 _LARGE_BYTES = 2**22  # below this, parsing numbers on the way saves no time worth their spelling
+_LARGE_WIDE_BYTES = 2**26  # from here on, a wide file has the rows to repay what pandas spends on each column
 _WIDE_HEAD, _WIDE_HEAD_ROWS = 500_000, 30  # long rows tell as much in fewer
 _MOST_TITLES = 10  # more comment lines than this would crowd the table out of the head
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*')
@@ -200,7 +201,7 @@ class DelimitedSource(LaidOutSource):
         width = self.layout.width
         # pandas parses faster, but its import and its cost for each column outweigh that in a small or wide file.
         # Many files are read side by side, where its global options would clash.
-        most_for_arrow = MOST_HELD_BYTES if width > MOST_PANDAS_COLUMNS else _LARGE_BYTES
+        most_for_arrow = _LARGE_WIDE_BYTES if width > MOST_PANDAS_COLUMNS else _LARGE_BYTES
         if most_for_arrow < self._size == self.table_bytes:
             return parse_file(self.file, self.dialect, self.lines_above(), width, floats)
         body = b"".join(self.file.blocks(self._size + 1, self._lines_above))
