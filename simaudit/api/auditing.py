@@ -153,5 +153,8 @@ def _similarity(table: Table, seed: int, steps: _Steps) -> tuple[tuple[MethodVal
             spaces = [preparation.space(numeric, measure) for measure in preparation.measures]
             runs = [Methods(seed, affordable=_AFFORDABLE_WORK).run(space, "auto") for space in spaces]
             values = tuple(replace(value, scores=None) for value, _ in runs)
-            return values, heat_map_of(numeric, spaces[-1]), sum((said for _, said in runs), remarks)
+            remarks = sum((said for _, said in runs), remarks)
+            # Among an audit's notes, "filled" or "left out" would seem to be about all its checks.
+            notes = tuple(f"For similarity: {note}" for note in remarks.notes)
+            return values, heat_map_of(numeric, spaces[-1]), replace(remarks, notes=notes)
     return (), None, Remarks()

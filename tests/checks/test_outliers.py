@@ -2,9 +2,10 @@ import naive
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import IRIS
+from conftest import CASES, IRIS
 
 import simaudit
+from simaudit.checks.outliers.remoteness import city_block
 from simaudit.similarity.engine.neighbours import Pool
 
 
@@ -66,3 +67,55 @@ def test_a_large_table_says_that_it_samples_neighbours():
     result = simaudit.find_outliers(frame)
     assert [outlier.row for outlier in result.outliers] == [39_001]
     assert "seeded sample" in result.notes[0]
+
+
+@pytest.mark.parametrize("rows", [6, 23, 400])
+def test_the_quick_bound_is_never_below_the_true_distance(rows):
+    points, others = np.random.default_rng(rows).normal(size=(2, rows, 4))
+    pool = Pool(points, min(10, rows // 2))
+    assert (pool.bound(others) >= pool.nearest(others, np.full(rows, -1))[0] - 1e-9).all()
+
+
+def test_city_block_distances_equal_their_definition():
+    points, landmarks = np.random.default_rng(0).normal(size=(2, 30, 7))
+    plain = [[sum(abs(a - b) for a, b in zip(point, mark, strict=True)) for mark in landmarks] for point in points]
+    assert city_block(points, landmarks.T) == pytest.approx(np.array(plain))
+
+
+def test_the_audit_flags_the_same_rows_without_ranking_the_rest():
+    frame = related(40_000, 4) ** 3
+    frame.loc[::4_000, "c2"] = 10_000
+    found, audited = simaudit.find_outliers(frame), simaudit.audit(frame)
+    (finding,) = (finding for finding in audited.findings if finding.check == "outliers")
+    assert finding.count == found.flagged >= 10
+    assert [(o.row, o.columns) for o in audited.outliers] == [(o.row, o.columns) for o in found.outliers[:20]]
+
+
+def test_a_wild_row_is_found_among_eight():
+    assert [outlier.row for outlier in simaudit.find_outliers(CASES / "eight_rows.csv").outliers] == [8]
+
+
+@pytest.mark.parametrize("rows", [5, 6, 9, 15])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_few_rows_are_enough_to_tell_a_wild_one(rows, seed):
+    table = np.random.default_rng(seed).uniform(10, 20, (rows, 2))
+    assert simaudit.find_outliers(table).flagged == 0
+    table[2, 1] = 5_000
+    assert [outlier.row for outlier in simaudit.find_outliers(table).outliers] == [3]
+
+
+def test_a_group_of_odd_rows_ranks_first_and_is_set_beside_the_whole_table():
+    frame = related()
+    frame.loc[:59, ["c4", "c5", "c6"]] = frame.loc[:59, ["c4", "c5", "c6"]] / 3 + 4
+    result = simaudit.find_outliers(frame, top=60)
+    grouped = [outlier for outlier in result.outliers if outlier.row <= 60]
+    assert (result.flagged, len(grouped) > 40) == (0, True)
+    assert all(outlier.columns[0] in ("c4", "c5", "c6") and outlier.values[0].neighbours < 1 for outlier in grouped)
+    assert result.scores.max() < result.threshold
+
+
+def test_a_huge_value_ranks_high_on_either_side_of_a_heavy_tail():
+    amounts = np.random.default_rng(0).lognormal(1.5, 1.2, 20_000).round()
+    amounts[:200] *= -1
+    amounts[:4] = 80_000, -80_000, -900, -1_200
+    assert {outlier.row for outlier in simaudit.find_outliers(pd.DataFrame({"x": amounts}), top=2).outliers} == {1, 2}

@@ -91,10 +91,18 @@ class Subject:
         return find_outlying_rows(self.table, columns, self.seed, most=LISTED) if columns.own else None
 
     @cached_property
+    def _cell_search(self) -> tuple[list[WrongCells], Remarks]:
+        return find_wrong_cells(self.columns, self.settings.is_on, self.seed) if self.table.rows else ([], Remarks())
+
+    @property
     def wrong_cells(self) -> list[WrongCells]:
-        return find_wrong_cells(self.columns, self.settings.is_on, self.seed) if self.table.rows else []
+        return self._cell_search[0]
 
     def searched(self) -> tuple[Duplicates | None, Outliers | None, Remarks]:
-        """What the checks that ran have found, without starting any search."""
+        """What the checks that ran have found, without starting a search for duplicates or outliers."""
         duplicates, outliers = vars(self).get("duplicates"), vars(self).get("outliers")
-        return duplicates, outliers, sum((found.remarks for found in (duplicates, outliers) if found), Remarks())
+        return (
+            duplicates,
+            outliers,
+            sum((found.remarks for found in (duplicates, outliers) if found), self._cell_search[1]),
+        )

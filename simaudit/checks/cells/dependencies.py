@@ -1,6 +1,6 @@
 """Columns that another settles, as a zip code settles the city, and the cells that disagree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +8,14 @@ import numpy as np
 from simaudit.cells.times import DAY
 from simaudit.checks.cells.distinct import Distinct
 from simaudit.columns.raw import are_whole
+from simaudit.remarks import Remarks, note
 from simaudit.stats.randomness import random_stream
 from simaudit.table import CODE, Column, Kind
 
-MOST_KEYS = 300
+_MOST_KEYS = 300
 _KEYS_PER_COLUMN = 3
-_FEWEST_PAIRS, _MOST_PAIRS = 15, 3_000
+_FEWEST_PAIRS = 15
+_PAIRS, _CELLS_COMPARED = (200, 3_000), 30_000_000  # a wide table is screened on fewer pairs of rows
 _FEWEST_KEY_VALUES = 3
 # Agreements are corrected for chance: 0 for unrelated columns, 1 where a key's rows always agree.
 _WORTH_A_LOOK = 0.4
@@ -41,38 +43,56 @@ class Dependency:
         return np.append(self.usual, -1)[self.key.codes[rows]]
 
 
-def likely_keys(columns: Sequence[Column], seed: int) -> Iterator[tuple[Column, list[Column]]]:
-    """For each column, those that seem to settle it, judged by pairs of sampled rows that share the key."""
+def likely_pairs(columns: Sequence[Column], seed: int) -> tuple[list[tuple[str, str]], Remarks]:
+    """The names of keys, and of columns that they seem to settle, judged by sampled rows that share a key."""
     rows = len(columns[0])
     # Two of a key's rows meet in a sample about as often as the square of its size.
     sample = random_stream(seed).choice(rows, min(rows, max(4_000, int(30 * rows**0.5))), replace=False)
-    sampled = [Distinct.of(column.take(sample)) for column in columns]
+    taken = [column.take(sample) for column in columns]
+    if not any(map(_could_be_a_key, taken)):
+        return [], Remarks()
+    sampled = list(map(Distinct.of, taken))
+    keys = [
+        at
+        for at, found in enumerate(sampled)
+        if _FEWEST_KEY_VALUES <= len(found.texts) < len(sample) and _could_be_a_key(found.column)
+    ]
+    remarks = Remarks()
+    if len(keys) > _MOST_KEYS:
+        keys, remarks = keys[:_MOST_KEYS], note(f"Only the first {_MOST_KEYS} columns that repeat were tried as keys.")
+    agreements, pairs = _sampled_agreements(sampled, keys), []
+    for column, of_keys in zip(taken, agreements.T, strict=True):
+        best = [
+            keys[at] for at in np.argsort(-of_keys, kind="stable")[:_KEYS_PER_COLUMN] if of_keys[at] >= _WORTH_A_LOOK
+        ]
+        if best and _could_be_settled(column):
+            pairs += [(columns[key].name, column.name) for key in best]
+    return pairs, remarks
+
+
+def _sampled_agreements(sampled: Sequence[Distinct], keys: Sequence[int]) -> np.ndarray:
+    """For each key and column: how often two rows with the same key agree in the column."""
     chance = np.array([np.square(found.counts / max(1, found.counts.sum())).sum() for found in sampled])
     codes = np.column_stack([found.codes for found in sampled])
-    scores = np.zeros((len(columns), len(columns)), np.float32)
-    for at in [at for at, found in enumerate(sampled) if _could_be_a_key(found)][:MOST_KEYS]:
-        order = np.argsort(codes[:, at], kind="stable")
-        ordered = codes[order, at]
+    agreements = np.zeros((len(keys), len(sampled)))
+    most_pairs = max(_PAIRS[0], min(_PAIRS[1], _CELLS_COMPARED // max(1, agreements.size)))
+    for of_key, key in zip(agreements, keys, strict=True):
+        order = np.argsort(sampled[key].codes, kind="stable")
+        ordered = sampled[key].codes[order]
         pairs = np.flatnonzero((ordered[1:] == ordered[:-1]) & (ordered[1:] >= 0))
-        pairs = pairs[:: 1 + len(pairs) // _MOST_PAIRS]
+        pairs = pairs[:: 1 + len(pairs) // most_pairs]
         first, second = codes[order[pairs]], codes[order[pairs + 1]]
         are_filled = (first >= 0) & (second >= 0)
         compared = are_filled.sum(axis=0)
         agreeing = (are_filled & (first == second)).sum(axis=0) / np.maximum(compared, 1)
-        scores[:, at] = (agreeing - chance) / np.maximum(1 - chance, 1e-9) * (compared >= _FEWEST_PAIRS)
-        scores[at, at] = 0
-    for column, found, of_keys in zip(columns, sampled, scores, strict=True):
-        best = np.argsort(-of_keys, kind="stable")[:_KEYS_PER_COLUMN]
-        keys = [columns[at] for at in best if of_keys[at] >= _WORTH_A_LOOK]
-        if keys and _could_be_settled(found.column):
-            yield column, keys
+        of_key[:] = (agreeing - chance) / np.maximum(1 - chance, 1e-9) * (compared >= _FEWEST_PAIRS)
+        of_key[key] = 0
+    return agreements
 
 
-def _could_be_a_key(sampled: Distinct) -> bool:
+def _could_be_a_key(column: Column) -> bool:
     """Times and amounts are shared by chance, and name nothing."""
-    column = sampled.column
-    is_amount = column.kind is Kind.NUMBER and not are_whole(column.cells)
-    return column.kind is not Kind.TIME and not is_amount and _FEWEST_KEY_VALUES <= len(sampled.texts) < len(column)
+    return are_whole(column.cells) if column.kind is Kind.NUMBER else column.kind is not Kind.TIME
 
 
 def _could_be_settled(column: Column) -> bool:

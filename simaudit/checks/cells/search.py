@@ -10,13 +10,14 @@ import pyarrow.compute as pc
 from simaudit.cells.arrays import Cells
 from simaudit.checks.cells import placeholders
 from simaudit.checks.cells.blame import blamed
-from simaudit.checks.cells.dependencies import dependency_of, likely_keys
+from simaudit.checks.cells.dependencies import dependency_of, likely_pairs
 from simaudit.checks.cells.distinct import Distinct
 from simaudit.checks.cells.shapes import off_pattern
 from simaudit.checks.cells.typos import typos
 from simaudit.checks.cells.unreadable import unreadable_values
 from simaudit.checks.cells.variants import case_and_space_variants, garbled, unit_variants
 from simaudit.checks.cells.wrong import DEPENDENCY, PATTERN, PLACEHOLDER, SPELLING, WrongCells
+from simaudit.remarks import Remarks
 from simaudit.runtime import each
 from simaudit.table import CellType, Column, Kind
 
@@ -30,15 +31,17 @@ class _Searched:
     mended: Distinct | None = None
 
 
-def find_wrong_cells(columns: Sequence[Column], is_on: IsOn, seed: int) -> list[WrongCells]:
+def find_wrong_cells(columns: Sequence[Column], is_on: IsOn, seed: int) -> tuple[list[WrongCells], Remarks]:
     columns = [column for column in columns if column.kind is not Kind.OTHER]
     cells = sum(map(len, columns))
     searched = {found.column.name: found for found in each(lambda column: _search(column, is_on), columns, cells)}
-    disagreeing = _disagreeing(searched, seed) if is_on(DEPENDENCY) and len(columns) > 1 else []
+    pairs, remarks = likely_pairs(columns, seed) if is_on(DEPENDENCY) and len(columns) > 1 else ([], Remarks())
+    disagreeing = _disagreeing(searched, pairs)
     for dispute in disagreeing:
         _lend_suggestions(dispute, searched[dispute.column].wrong)
     news = (dispute.only(_are_news(dispute, searched[dispute.column])) for dispute in disagreeing)
-    return [*(wrong for found in searched.values() for wrong in found.wrong), *(new for new in news if len(new.rows))]
+    wrong_cells = [wrong for found in searched.values() for wrong in found.wrong]
+    return wrong_cells + [new for new in news if len(new.rows)], remarks
 
 
 def _search(column: Column, is_on: IsOn) -> _Searched:
@@ -91,12 +94,7 @@ def _of_text(column: Column, is_on: IsOn) -> _Searched:
     return _Searched(column, wrong, distinct)
 
 
-def _disagreeing(searched: dict[str, _Searched], seed: int) -> list[WrongCells]:
-    pairs = [
-        (key.name, column.name)
-        for column, keys in likely_keys([found.column for found in searched.values()], seed)
-        for key in keys
-    ]
+def _disagreeing(searched: dict[str, _Searched], pairs: list[tuple[str, str]]) -> list[WrongCells]:
     involved = {name for pair in pairs for name in pair}
     needed = [found for name, found in searched.items() if name in involved]
     rows = len(needed[0].column) if needed else 0

@@ -17,6 +17,9 @@ _CATEGORY_DISTANCE = 1.5
 _FARTHEST = 1e5
 # The least variance that a combination of columns is taken to have, so rounding noise is not magnified.
 _LEAST_VARIANCE = 0.02
+_LIGHT_BEND = 6  # standard deviations
+_FAR_OUT = 10  # times the reach of nearly all values; no usual tail gets that far
+_PLAIN_REACH = 20  # standard deviations; a row further out is flagged anyway
 _WIDE_GAP = 4
 _FEW_STRAYS = 0.04
 _NORMAL_TAIL = 2.44  # how much further a normal's 95th percentile lies from its median than its 75th
@@ -28,13 +31,19 @@ class _Scale:
     spread: float
     bend: float = 0.0  # for a heavy tail: the distance from the centre at which the scale turns logarithmic
     bent_side: float = 0.0  # 1 or -1 where only that tail is heavy
+    far: float = np.inf  # the distance past which even a heavy tail is not compressed
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         offsets = values - self.centre
-        if self.bend:
-            offsets = offsets / self.bend
-            offsets = np.where(offsets * self.bent_side < 0, offsets, np.arcsinh(offsets))
-        return np.clip(offsets / self.spread, -_FARTHEST, _FARTHEST)
+        if not self.bend:
+            return np.clip(offsets / self.spread, -_FARTHEST, _FARTHEST)
+        scaled = np.arcsinh(offsets / self.bend) / self.spread
+        if self.bent_side:
+            # The light side bends too, but later, or a -1,000 would outrank a +80,000 on the heavy side.
+            light = _LIGHT_BEND * np.arcsinh(offsets / (self.bend * self.spread * _LIGHT_BEND))
+            scaled = np.where(offsets * self.bent_side < 0, light, scaled)
+        beyond = offsets - np.clip(offsets, -self.far, self.far)
+        return np.clip(scaled + beyond * (_FAR_OUT / self.far), -_FARTHEST, _FARTHEST)
 
 
 def _spread(five: np.ndarray) -> float:
@@ -44,7 +53,9 @@ def _spread(five: np.ndarray) -> float:
 
 def _fit_scale(values: np.ndarray) -> _Scale:
     ordered = sorted_present(values)
-    five = quantiles(ordered, [0.05, 0.25, 0.5, 0.75, 0.95]) if len(ordered) else np.zeros(5)
+    # In a small table no percentile may rest on the first or last value, or one wild value would set its own scale.
+    tail = min(0.25, max(0.05, 1 / max(1, len(ordered) - 1)))
+    five = quantiles(ordered, [tail, 0.25, 0.5, 0.75, 1 - tail]) if len(ordered) else np.zeros(5)
     centre = float(five[2])
     offsets = five - centre
     if five[1] == five[3]:
@@ -60,7 +71,18 @@ def _fit_scale(values: np.ndarray) -> _Scale:
     # No more bend than the tail needs, because a bend also curves straight relations between columns.
     bend = float(inner * max(1, 1 / (heaviness - 1)))
     side = 1 if offsets[4] > -1.5 * offsets[0] else -1 if -offsets[0] > 1.5 * offsets[4] else 0
-    return _Scale(centre, _spread(_Scale(centre, 1, bend, side)(five)), bend, side)
+    strays = max(1, len(ordered) // 1_000)
+    far = _FAR_OUT * max(ordered[-1 - strays] - centre, centre - ordered[strays])
+    bent = np.where(offsets * side < 0, offsets / bend, np.arcsinh(offsets / bend))
+    return _Scale(centre, _spread(bent), bend, side, float(far))
+
+
+def _fit_plain_scale(values: np.ndarray) -> _Scale:
+    ordered = sorted_present(values)
+    if not len(ordered):
+        return _Scale(0, 1)
+    tamed = np.clip(ordered, *quantiles(ordered, [0.005, 0.995]))
+    return _Scale(float(tamed.mean()), float(tamed.std() or ordered.std() or 1))
 
 
 def _bulk(scaled: np.ndarray) -> tuple[float, float]:
@@ -96,6 +118,7 @@ class RobustSpace:
         self.bulks = np.array([_bulk(column) for column in scaled.T]).reshape(-1, 2).T
         if len(self.numbers) > 1:
             self._fit_relations(scaled)
+        self._plain_scales = [_fit_plain_scale(columns[at].cells) for at in self.numbers]
 
     def are_strays(self, columns: Sequence[Column]) -> np.ndarray:
         """Which rows have a value cut off from its column's bulk, as a placeholder like -999 is."""
@@ -155,15 +178,28 @@ class RobustSpace:
             parts.append(np.eye(len(labels) + 1)[codes] * (_CATEGORY_DISTANCE / np.sqrt(2)))
         return np.hstack(parts)
 
-    def points(self, columns: Sequence[Column]) -> np.ndarray:
-        points = self.coordinates(columns)
-        points[:, : len(self.numbers)] = points[:, : len(self.numbers)] @ self.whitening
-        return points
+    def less_bent(self, columns: Sequence[Column], coordinates: np.ndarray) -> np.ndarray:
+        """The coordinates, halfway to plain standard deviations, as a large odd group can pass for a heavy tail."""
+        found = coordinates.copy()
+        for axis, (scale, at) in enumerate(zip(self._plain_scales, self.numbers, strict=True)):
+            plain = np.clip(np.nan_to_num(scale(columns[at].cells)), -_PLAIN_REACH, _PLAIN_REACH)
+            found[:, axis] = (found[:, axis] + plain) / 2
+        return found
 
-    def blame(self, offsets: np.ndarray, width: int) -> np.ndarray:
+    def whitened(self, coordinates: np.ndarray) -> np.ndarray:
+        count = len(self.numbers)
+        return np.hstack((coordinates[:, :count] @ self.whitening, coordinates[:, count:]))
+
+    def worst_misfit(self, offsets: np.ndarray) -> np.ndarray:
+        """For each difference of coordinates: the most standard deviations that a number is off, given the others."""
+        misfits = offsets[:, : len(self.numbers)] @ (self.precision / np.sqrt(np.diag(self.precision)))
+        return np.abs(misfits).max(axis=1, initial=0)
+
+    def blame(self, offsets: np.ndarray, width: int, is_related: bool = True) -> np.ndarray:
         """Each column's part in the squared length of each of these differences of coordinates."""
         parts, numbers = offsets * offsets, offsets[:, : len(self.numbers)]
-        parts[:, : len(self.numbers)] = numbers * (numbers @ self.precision)
+        if is_related:
+            parts[:, : len(self.numbers)] = numbers * (numbers @ self.precision)
         blame = np.zeros((width, len(offsets)))
         np.add.at(blame, self.owners, parts.T)
         return blame.T

@@ -19,7 +19,7 @@ def cell_text(cell: r.Cell) -> str:
 
 
 def labelled(row: int, label: str | None) -> str:
-    return f"{row} ({shortened(label, 16)})" if label else str(row)
+    return f"{row} ({shortened(label, 16)})" if label and label != str(row) else str(row)
 
 
 def with_origin(row: object, origin: r.Origin | None) -> str:

@@ -5,6 +5,7 @@ import numpy as np
 from simaudit.similarity.engine.tiles import spans
 
 _KEYS_PER_STEP = 400_000
+_BOUNDING_DEPTH = 16
 
 
 class Pool:
@@ -26,6 +27,21 @@ class Pool:
         steps = spans(len(points), max(64, _KEYS_PER_STEP // len(self.points)))
         distances, places = zip(*(self._nearest(points[span], own[span]) for span in steps), strict=True)
         return np.concatenate(distances), np.concatenate(places)
+
+    def bound(self, points: np.ndarray) -> np.ndarray:
+        """No less than the mean distance of `nearest`, for points outside the pool, and several times quicker.
+
+        It takes the nearest of each of `count` small groups, which are as many different neighbours.
+        """
+        depth = min(_BOUNDING_DEPTH, len(self.points) // self.count)
+        members = np.linspace(0, len(self.points) - 1, depth * self.count).astype(int)
+        right, found = self._right[:, members].T, np.empty(len(points))
+        for span in spans(len(points), _KEYS_PER_STEP // (4 * len(members))):
+            part = points[span]
+            keys = right @ np.column_stack((part, np.ones(len(part)))).T
+            squares = keys.reshape(depth, self.count, -1).min(axis=0) + np.einsum("ij,ij->i", part, part)
+            found[span] = np.sqrt(np.maximum(squares, 0)).mean(axis=0)
+        return found
 
     def _nearest(self, points: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         count, rows = self.count, np.arange(len(points))
