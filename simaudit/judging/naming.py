@@ -82,13 +82,12 @@ def _holding_segment(rows: np.ndarray | None, now: Profile, by: Iterable[str]) -
 def with_segments(found: list[Deviation], now: Profile, scope: Scope) -> list[Deviation]:
     """A segment's deviation stands alone only where its column as a whole has none."""
     of_segments = [d for d in found if d.check == "segment" and d.test != "vanished"]
-    widespread = [d for d in of_segments if d.rest_moved and d.rest_moved()]
     kept = []
     for deviation in found:
         if deviation.check in OF_VALUES and deviation.finding.segment is None:
             is_of_nulls = deviation.check == "nulls"
             own = [d for d in of_segments if d.column == deviation.column and (d.test == "nulls") == is_of_nulls]
-            if (likeliest := _likeliest(own)) and likeliest[0] in widespread:
+            if (likeliest := _likeliest(own)) and _is_widespread(likeliest[0]):
                 kept.append(deviation)
                 continue
             by = [
@@ -112,11 +111,15 @@ def with_segments(found: list[Deviation], now: Profile, scope: Scope) -> list[De
     explained = {name for deviation in failing for name in deviation.finding.columns}
     for name in dict.fromkeys(d.column for d in of_segments if d.column not in explained):
         likeliest = _likeliest([d for d in of_segments if d.column == name])[:_MOST_SEGMENTS_LISTED]
-        if likeliest[0] in widespread:
+        if _is_widespread(likeliest[0]):
             message = f"{likeliest[0].finding.message} The other rows moved too, so check the whole column."
             likeliest = [likeliest[0].amended(segment=None, message=message)]
         kept += likeliest
     return kept
+
+
+def _is_widespread(deviation: Deviation) -> bool:
+    return deviation.rest_moved is not None and deviation.rest_moved()
 
 
 def _likeliest(deviations: list[Deviation]) -> list[Deviation]:
