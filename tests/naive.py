@@ -129,3 +129,9 @@ def chance_of_sum(weights, chance, observed):
         if np.dot(picks, weights) >= observed:
             total += chance ** sum(picks) * (1 - chance) ** (len(picks) - sum(picks))
     return total
+
+
+def closest_pairs(values, count, largest, pairs):
+    """The best of the given pairs of a matrix as (value, first, second), with ties in row order."""
+    ranked = sorted(pairs, key=lambda pair: (-values[pair] if largest else values[pair], pair))
+    return [(values[pair], *pair) for pair in ranked[:count]]

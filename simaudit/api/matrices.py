@@ -14,7 +14,8 @@ from simaudit.columns.pairing import load_pair
 from simaudit.errors import require, require_choice
 from simaudit.results import ClosePair, MatrixResult
 from simaudit.runtime import require_memory
-from simaudit.similarity.engine.reductions import closest_pairs, full_matrix, matrix_bands
+from simaudit.similarity.engine.closest_pairs import closest_pairs
+from simaudit.similarity.engine.reductions import full_matrix, matrix_bands
 from simaudit.similarity.measures.catalog import Metrics, resolve
 from simaudit.sources.opening import Data
 from simaudit.table import Table, stack_tables
@@ -90,20 +91,21 @@ def matrix(
             require(most_cells is None or shape[0] * shape[1] <= most_cells, too_large)
             require_memory(8 * shape[0] * shape[1], f"A matrix of {shape[0]:,} × {shape[1]:,}", _WAY_OUT)
 
-        rows = preparation.space(numeric, measure, axis == "columns").encode(shape[0] * shape[1] / 2)
-        a, b = (rows, rows) if other is None else (rows.take(slice(split)), rows.take(slice(split, None)))
-        unless_mirrored = None if other is None and measure.symmetric else b
+        space = preparation.space(numeric, measure, axis == "columns")
         found: dict[str, Any] = {}
         if top:
-            best = closest_pairs(a, unless_mirrored, top, measure.direction == "similarity", skip_self=other is None)
+            best = closest_pairs(space, None if other is None else split, top)
             found["pairs"] = tuple(ClosePair(down[int(i)], across[int(j)], value) for value, i, j in best.tolist())
             if path:
                 write_table(path, _pair_table(found["pairs"]))
-        elif path:
-            write_matrix(path, matrix_bands(a, b), down, across, f"{measure.name} {measure.direction}")
         else:
-            found["values"] = full_matrix(a, unless_mirrored)
-            found["values"].flags.writeable = False
+            rows = space.encode(shape[0] * shape[1] / 2)
+            a, b = (rows, rows) if other is None else (rows.take(slice(split)), rows.take(slice(split, None)))
+            if path:
+                write_matrix(path, matrix_bands(a, b), down, across, f"{measure.name} {measure.direction}")
+            else:
+                found["values"] = full_matrix(a, None if other is None and measure.symmetric else b)
+                found["values"].flags.writeable = False
         return MatrixResult(
             input=described,
             other=second,

@@ -40,10 +40,10 @@ def _kernel(fold: Fold, cell: np.dtype, real: np.dtype) -> Callable[..., None]:
     def tile(  # type: ignore[no-untyped-def]
         a, b, height, width, triangle, constants, known, tied, totals, strip_sums, row_sums, column_sums, out
     ):
-        a_cells, _, a_start, a_norms, _ = a
-        _, b_cells, b_start, b_norms, is_row = b
+        a_cells, _, a_start, a_norms, a_weights = a
+        _, b_cells, b_start, b_norms, weights = b
         # `known` has the totals, `tied` the counts of ties and `out` takes the values, each unless it is empty.
-        columns, stride = a_cells.shape[1], len(is_row)
+        columns, stride = a_cells.shape[1], len(weights)
         for top in range(0, height, _STRIP):
             first = top - top % _SQUARE if triangle else 0
             for left in range(first, width, PANEL):
@@ -53,27 +53,28 @@ def _kernel(fold: Fold, cell: np.dtype, real: np.dtype) -> Callable[..., None]:
                         for row in range(0, _STRIP, FOLDED_ROWS):
                             fold_rows(a_cells, top + row, b_cells, j, 0, columns, totals, row * PANEL + j - left, PANEL)
                 for i in range(top, min(top + _STRIP, height)):
-                    row_sum = zeros(is_row, lanes)
+                    row_sum = zeros(weights, lanes)
                     for j in range(left, right, lanes):
                         if len(known):
                             folded = load(known, i * stride + j, lanes)
                         else:
                             folded = load(totals, (i - top) * PANEL + j - left, lanes)
-                        folded = converted(folded + load(b_start, j, lanes) + item(a_start, i), is_row)
+                        folded = converted(folded + load(b_start, j, lanes) + item(a_start, i), weights)
                         equal = load(tied, i * stride + j, lanes) if len(tied) else zeros(tied, lanes)
                         norms = load(b_norms, j, lanes) + item(a_norms, i)
-                        value = finish(folded, converted(equal, is_row), norms, constants)
+                        value = finish(folded, converted(equal, weights), norms, constants)
                         if len(out):
                             store(out, i * stride + j, converted(value, out))
                         else:
-                            row_sum = row_sum + value * load(is_row, j, lanes)
-                            store(strip_sums, j - left, load(strip_sums, j - left, lanes) + value)
+                            row_sum = row_sum + value * load(weights, j, lanes)
+                            strip_sum = load(strip_sums, j - left, lanes) + value * item(a_weights, i)
+                            store(strip_sums, j - left, strip_sum)
                     row_sums[i] += total(row_sum)
                 for j in range(left, right, lanes):
                     # A square on the diagonal already counts each pair for both of its rows.
                     if not triangle or j >= first + _SQUARE:
-                        strip_sum = converted(load(strip_sums, j - left, lanes), column_sums)
-                        store(column_sums, j, load(column_sums, j, lanes) + strip_sum)
+                        widened = converted(load(strip_sums, j - left, lanes), column_sums)
+                        store(column_sums, j, load(column_sums, j, lanes) + widened)
                     store(strip_sums, j - left, zeros(strip_sums, lanes))
 
     return compiled(tile, fold.term, fold.combine, finish, cell.type, real.type)
@@ -84,7 +85,7 @@ class _Packed(NamedTuple):
     slivers: np.ndarray
     start: np.ndarray
     norms: np.ndarray
-    is_row: np.ndarray  # 0 in the padding
+    weights: np.ndarray  # 0 in the padding
 
 
 @once_per_block
@@ -97,7 +98,7 @@ def _packed(block: Rows) -> _Packed:
         slivers(cells, LINE // cells.itemsize),
         padded(np.zeros(len(block), cells.dtype) if block.start is None else block.start),
         padded(np.zeros(len(block), real) if block.norms is None else block.norms.astype(real)),
-        padded(np.ones(len(block), real)),
+        padded(block.copies().astype(real)),
     )
 
 
@@ -119,7 +120,7 @@ def pack(block: Rows) -> None:
 
 def _run(a: Rows, b: Rows, triangle: bool, keeps_values: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     first, second = _packed(a), _packed(b)
-    cell, real, stride = a.cells.dtype, second.is_row.dtype, len(second.is_row)
+    cell, real, stride = a.cells.dtype, second.weights.dtype, len(second.weights)
     with building:
         tile = _kernel(a.fold, cell, real)
     known = far_cells.largest_gaps(a, b, triangle) if a.far else np.empty((0, 0), cell)

@@ -1,16 +1,15 @@
-"""What can be made of all the tiles of a job: sums, the matrix, or its closest pairs."""
+"""What can be made of all the tiles of a job: sums or the matrix."""
 
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from simaudit.runtime import in_order, tracked
-from simaudit.similarity.engine.tiles import block_side, pack, spans, tile_sums, tile_values
+from simaudit.similarity.engine.tiles import TASK, block_side, pack, spans, tile_sums, tile_values
 from simaudit.similarity.measures.encoded_rows import Rows
 
 Tile = tuple[int, int]
 Sums = tuple[np.ndarray, np.ndarray]
-_TASK = "Comparing rows"
 
 
 class _Grid:
@@ -40,7 +39,7 @@ class _Grid:
 
     def map(self, work: Callable[[Tile], Sums | None]) -> Iterable:
         pack(self.left if self.triangle else self.left + self.right)
-        return tracked(_TASK, in_order(work, self, self.count > 1), self.count)
+        return tracked(TASK, in_order(work, self, self.count > 1), self.count)
 
     def merge(self, parts: Iterable[Sums]) -> Sums:
         down, across = np.zeros(self.shape[0]), np.zeros(self.shape[1])
@@ -57,7 +56,7 @@ Runner = Callable[[list[Rows], list[Tile]], Iterable[Sums]]
 def row_sums(rows: Rows, runner: Runner | None = None) -> np.ndarray:
     """Each row's sum over all rows, itself included, for a symmetric measure. Each pair is computed once."""
     grid = _Grid(rows, None, block_side(rows, keeps_values=False))
-    parts = tracked(_TASK, runner(grid.left, list(grid)), grid.count) if runner else grid.map(grid.sums)
+    parts = tracked(TASK, runner(grid.left, list(grid)), grid.count) if runner else grid.map(grid.sums)
     return np.add(*grid.merge(parts))
 
 
@@ -78,9 +77,7 @@ def full_matrix(a: Rows, b: Rows | None) -> np.ndarray:
             return
         matrix[down, across] = values
         if grid.triangle:
-            # Transposing in strips keeps the source in cache.
-            for strip in spans(len(values), 64):
-                matrix[across, down][:, strip] = values[strip].T
+            matrix[across, down] = values.T
 
     for _ in grid.map(fill):
         pass
@@ -92,36 +89,6 @@ def matrix_bands(a: Rows, b: Rows) -> Iterator[np.ndarray]:
     side = block_side(a, keeps_values=True)
     blocks = [b.take(span) for span in spans(len(b), side)]
     bands = spans(len(a), int(np.clip(4_000_000 // len(b), 16, side)))
-    for span in tracked(_TASK, bands, len(bands)):
+    for span in tracked(TASK, bands, len(bands)):
         band = a.take(span)
         yield np.hstack(list(in_order(lambda block, band=band: tile_values(band, block), blocks)), dtype=float)  # type: ignore[misc]
-
-
-def closest_pairs(a: Rows, b: Rows | None, count: int, largest: bool, skip_self: bool = False) -> np.ndarray:
-    """The best `count` pairs as rows of (value, first, second), best first and ties in row order."""
-    grid = _Grid(a, b, block_side(a, keeps_values=True))
-    sign = -1.0 if largest else 1.0
-    best, cutoff = np.empty((0, 3)), np.inf
-
-    def candidates(tile: Tile) -> Sums:
-        keys = grid.values(tile).astype(np.float64, copy=False)
-        keys *= sign
-        if grid.on_diagonal(tile):
-            keys[np.tril_indices(len(keys))] = np.inf
-        elif skip_self and tile[0] == tile[1]:
-            np.fill_diagonal(keys, np.inf)
-        # The cutoff only falls, so reading a stale one keeps too many candidates, never too few.
-        flat = keys.ravel()
-        found = np.flatnonzero(flat <= min(cutoff, np.finfo(float).max))
-        if len(found) > count:
-            found = found[flat[found] <= np.partition(flat[found], count - 1)[count - 1]]
-            found = found[np.argsort(flat[found], kind="stable")[:count]]
-        first, second = np.divmod(found, keys.shape[1])
-        return flat[found], np.column_stack((first + grid.down[tile[0]].start, second + grid.across[tile[1]].start))
-
-    for keys, pairs in grid.map(candidates):
-        if len(keys):
-            best = np.vstack((best, np.column_stack((keys, pairs))))
-            best = best[np.lexsort(best.T[::-1])[:count]]
-            cutoff = best[-1, 0] if len(best) == count else np.inf
-    return best * (sign, 1, 1)

@@ -11,6 +11,7 @@ from simaudit.runtime import each
 from simaudit.similarity.measures.catalog import Measure
 from simaudit.similarity.measures.encoded_rows import Encoding, Rows
 
+TASK = "Comparing rows"
 # Finishing a pair costs about as much as this many columns.
 PAIR_OVERHEAD = 6
 # Below this many cell pairs, NumPy is done before Numba has loaded.
@@ -21,6 +22,8 @@ PANEL = 192
 _LONGEST_SIDE = 8 * PANEL
 # The same for a tile that keeps a whole value for each pair.
 _CACHED_SIDE = 3 * PANEL
+# Not a power of two, at which the columns of a tile share their places in the cache and transposing it crawls.
+_PRODUCT_SIDE = 248
 # About 40 ms of the kernel, which bounds the wait after Ctrl-C.
 _WORK_PER_TILE = 2e9
 
@@ -74,7 +77,7 @@ def block_side(rows: Rows, keeps_values: bool) -> int:
         return int(np.clip(np.sqrt(3e7 / width), 4, 200))
     side = np.sqrt(_WORK_PER_TILE / width)
     if not rows.compiled:
-        return max(1, round(min(side, 512 if keeps_values else 256) / 256)) * 256
+        return _PRODUCT_SIDE * (2 if keeps_values and side > 1.5 * _PRODUCT_SIDE else 1)
     longest = _CACHED_SIDE if keeps_values or rows.far else _LONGEST_SIDE
     return max(1, round(min(side, len(rows) / 4, longest) / PANEL)) * PANEL
 
@@ -104,8 +107,9 @@ def tile_sums(a: Rows, b: Rows | None) -> tuple[np.ndarray, np.ndarray]:
         from simaudit.similarity.engine import kernel
 
         return kernel.sums(a, b)
-    values = a.against(a if b is None else b).astype(np.float64, copy=False)
-    return values @ np.ones(values.shape[1]), np.zeros(len(a)) if b is None else np.ones(len(a)) @ values
+    other = a if b is None else b
+    values = a.against(other).astype(np.float64, copy=False)
+    return values @ other.copies(), np.zeros(len(a)) if b is None else a.copies() @ values
 
 
 @contextmanager

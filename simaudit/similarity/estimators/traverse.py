@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from simaudit.similarity.engine.reductions import Runner, row_sums
+from simaudit.similarity.engine.repeated_rows import distinct_rows
 from simaudit.similarity.engine.tiles import Space
 from simaudit.similarity.estimators.estimate import Estimate
 from simaudit.similarity.measures.angles import inverse_lengths
@@ -39,7 +40,8 @@ def traverse(space: Space, runner: Runner | None = None) -> Estimate:
     if measure.closed_sums:
         sums = measure.closed_sums(space.points)
     else:
-        sums = row_sums(space.encode(pairs_of(space)), runner) - measure.identity
+        rows, places = distinct_rows(space, pairs_of(space))
+        sums = row_sums(rows, runner)[places] - measure.identity
     sums /= len(space) - 1
     return Estimate(float(sums.mean()), sums)
 

@@ -47,6 +47,8 @@ class Measure:
     domain: Domain = ANY
     closed_sums: Callable[[np.ndarray], np.ndarray] | None = None  # each row's sum over the other rows
     transform: Callable[[np.ndarray], np.ndarray] | None = None  # applied to the whole table first
+    # The best value of two rows that differ by at least these gaps, given as one array row for each column.
+    best_across: Callable[[np.ndarray], np.ndarray] | None = None
     scaled: bool = True
     symmetric: bool = True
     takes_text: bool = False
@@ -62,15 +64,22 @@ def _similarity(name: str, formula: str, span: str, encoder: Callable[..., Rows]
     return Measure(name, formula, "similarity", span, encoder, **traits)  # type: ignore[arg-type]
 
 
+def _cotangent(name: str, formula: str, encoder: Callable[..., Rows], best: Callable[..., np.ndarray]) -> Measure:
+    return _similarity(name, formula, "0 to 1", encoder, domain=UNIT, takes_text=True, best_across=best)
+
+
 def _distance(name: str, formula: str, encoder: Callable[..., Rows], **traits: object) -> Measure:
-    return replace(Measure(name, formula, "distance", "0 to ∞", encoder, MODERATE), **traits)  # type: ignore[arg-type]
+    plain = Measure(name, formula, "distance", "0 to ∞", encoder, MODERATE, best_across=distances.largest_gap)
+    return replace(plain, **traits)  # type: ignore[arg-type]
 
 
 def _divergence(
     name: str, formula: str, encoder: Callable[..., Rows], parts: divergences.Parts, domain: Domain = POSITIVE
 ) -> Measure:
     sums = partial(divergences.closed_sums, parts=parts)
-    return _distance(name, formula, encoder, domain=domain, closed_sums=sums, scaled=False, symmetric=False)
+    return _distance(
+        name, formula, encoder, domain=domain, closed_sums=sums, best_across=None, scaled=False, symmetric=False
+    )
 
 
 _COS = _similarity("cos", "a·b / (‖a‖ ‖b‖)", "-1 to 1", angles.encode_cos, closed_sums=angles.cos_sums)
@@ -79,8 +88,8 @@ MEASURES = {
     measure.name: measure
     for measure in (
         _COS,
-        _similarity("cot1", "cot(π/4 + π/4 · max d)", "0 to 1", cotangent.encode_cot1, domain=UNIT, takes_text=True),
-        _similarity("cot2", "cot(π/4 + π/4 · Σd / k)", "0 to 1", cotangent.encode_cot2, domain=UNIT, takes_text=True),
+        _cotangent("cot1", "cot(π/4 + π/4 · max d)", cotangent.encode_cot1, cotangent.best_cot1),
+        _cotangent("cot2", "cot(π/4 + π/4 · Σd / k)", cotangent.encode_cot2, cotangent.best_cot2),
         _similarity(
             "smc",
             "matching columns / all columns",
@@ -118,6 +127,7 @@ MEASURES = {
             "Σd²",
             distances.encode_sqeuclidean,
             closed_sums=partial(divergences.closed_sums, parts=divergences.square_parts),
+            best_across=distances.squared_length,
         ),
         _divergence("kl", "Σ a·ln(a/b) - a + b", divergences.encode_kl, divergences.kl_parts),
         _divergence(

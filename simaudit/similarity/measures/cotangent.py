@@ -35,6 +35,14 @@ def difference_of(similarity: float) -> float:
     return max(0.0, 1 - 4 / np.pi * float(np.arctan(similarity)))
 
 
+def best_cot1(gaps: np.ndarray) -> np.ndarray:
+    return cotangent_of(np.minimum(gaps, 1).max(axis=0))  # codes of text can be farther apart than 1
+
+
+def best_cot2(gaps: np.ndarray) -> np.ndarray:
+    return cotangent_of(np.minimum(gaps, 1).mean(axis=0))  # at best, the rows differ in every column
+
+
 def of_largest(total: Any, ties: Any, norms: Any, constants: Any) -> Any:
     one, grid_step = constants[0], constants[1]
     return _cotangent(np.minimum(total * grid_step, one), constants)

@@ -43,6 +43,15 @@ def _root_of_log(total: np.ndarray, ties: Any, norms: Any, constants: Any) -> np
     return np.exp(total * constants[0])
 
 
+def largest_gap(gaps: np.ndarray) -> np.ndarray:
+    """No Minkowski distance is less."""
+    return gaps.max(axis=0)
+
+
+def squared_length(gaps: np.ndarray) -> np.ndarray:
+    return np.square(gaps).sum(axis=0)
+
+
 def encode_manhattan(values: np.ndarray, how: Encoding) -> Rows:
     return Rows(Fold(gap, np.add, unchanged), values, compiled=how.compiled)
 

@@ -51,6 +51,7 @@ class Rows:
     rare_codes: np.ndarray | None = None  # the same for columns with few ties; 0 equals nothing (kernel only)
     far: FarCells | None = None  # where given, the largest difference is sought in few cells (kernel only)
     norms: np.ndarray | None = None
+    weights: np.ndarray | None = None  # how many rows each stands for in a sum
     start: np.ndarray | None = None  # each row's share of the total before the first column (kernel only)
     left: np.ndarray | None = None  # where given, total = left · right, which BLAS computes
     right: np.ndarray | None = None
@@ -62,6 +63,9 @@ class Rows:
 
     def __len__(self) -> int:
         return self.cells.shape[1]
+
+    def copies(self) -> np.ndarray:
+        return np.ones(len(self)) if self.weights is None else self.weights.astype(np.float64)
 
     def take(self, index: Index) -> "Rows":
         parts: dict[str, Any] = {
