@@ -42,6 +42,7 @@ WRONG = {
     "lost to a decoder": (drawn(["Paris", "Bonn", "Ulm"]), "N\ufffdmes", "spelling", None),
     "unit": (drawn(["12 oz", "16 oz", "1 l", "750 ml"]), "12 Ounces", "spelling", "12 oz"),
     "stray signs": (drawn(STATES), "AK-*", "pattern", "AK"),
+    "stray signs among few values": (drawn(STATES[:3]), "AK-*", "pattern", "AK"),
     "a short phone": ([f"(555) 010-{n:04}" for n in range(600)], "(555) 010-123", "pattern", None),
     "percent": (amounts(0.03, 0.9), "0.5%", "pattern", "0.5"),
     "a word among numbers": (amounts(), "free", "pattern", None),
@@ -88,6 +89,13 @@ RIGHT = {
         "Oman",
         "Laos",
     ),
+    "storms": with_rare(["tropical depression", "hurricane"], *["subtropical depression"] * 9),
+    "heating": with_rare(["GasA"], *["GasW"] * 5),
+    "relatives": [*drawn(["other", "blood"], 140), *["mother"] * 7],
+    "airfields": [*drawn([f"{state}{end}" for state in STATES for end in "ABCD"]), *(f"0{n}G" for n in range(9))],
+    "dogs": [f"d{n}" for n in range(1, 11)] * 2,
+    "limits of detection": [*amounts(), "<0.5", ">100"],
+    "ratings": with_rare(["AA", "BB", "Java"], "AA-", "BB+"),
     "bounds": with_rare(["<50 years", "other"], ">50 years"),
     "genotypes": drawn(["AA", "Aa", "aa"]),
     "marks": drawn([*"ABCDEFGH", "A+", "A-"]),
@@ -224,3 +232,12 @@ def test_a_price_with_discounts_is_not_settled_by_its_product():
     products = np.repeat(np.arange(30), 20)
     prices = np.where(np.arange(600) % 60 < 2, 0.85, 1) * (2.5 + products)
     assert issues({"product": [f"P{number + 100}" for number in products], "price": prices}) == []
+
+
+def test_a_tendency_is_no_dependency():
+    random = np.random.default_rng(0)
+    mothers = np.array(drawn(STATES, 2_000))
+    assert (
+        issues({"mother": mothers, "father": np.where(random.random(2_000) < 0.1, drawn(STATES, 2_000, 1), mothers)})
+        == []
+    )

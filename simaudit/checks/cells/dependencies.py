@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simaudit.cells.arrays import count_codes
 from simaudit.cells.times import DAY
 from simaudit.checks.cells.distinct import Distinct
 from simaudit.columns.raw import are_whole
@@ -22,9 +23,9 @@ _WORTH_A_LOOK = 0.4
 # The least agreement, and the largest share of rows whose key has a second right answer.
 _HOLDS = 0.8, 0.1
 _HOLDS_FOR_MEASURES = 0.93, 0.03  # distances coincide, and prices have discounts
-_HOLDS_FOR_BLANKS = 0.6  # a blank where the key's other rows mostly agree needs less proof than a rival value
+_HOLDS_FOR_BLANKS = 0.75  # a blank where the key's other rows mostly agree needs less proof than a rival value
 _FILLED = 1 / 3  # where fewer of a key's rows have a value, it is written only when it applies
-_NEARLY_EXACT = 0.97
+_NEARLY_EXACT = 0.96
 _LABEL_SHARE = 0.25
 _RIVAL_ROWS, _RIVAL_SHARE = 3, 0.1
 
@@ -117,23 +118,37 @@ def dependency_of(key: Distinct, settled: Distinct) -> Dependency | None:
     usual, most, second = _two_commonest(filled_keys, filled_values, rows, len(settled.texts))
     chance = settled.counts.max() / settled.counts.sum()
     agreement = float((np.maximum(most - 1, 0).sum() / compared - chance) / max(1 - chance, 1e-9))
-    # A number that all but predicts a label, as a reading predicts an alarm, is not its key.
-    if agreement < _HOLDS_FOR_BLANKS or (key.column.kind is Kind.NUMBER and chance > _LABEL_SHARE):
+    is_of_measures = Kind.NUMBER in (key.column.kind, settled.column.kind)
+    # A reading that all but predicts a label is not its key, and a flag or a grade changes over a key's life.
+    if (
+        agreement < _HOLDS_FOR_BLANKS
+        or (1 - chance) * compared < _FEWEST_PAIRS
+        or (is_of_measures and chance > _LABEL_SHARE)
+    ):
         return None
     # Mistakes scatter. A rival that repeats is a second right answer, as with Portland in Maine and in Oregon.
-    is_split = (second >= _RIVAL_ROWS) & (second >= _RIVAL_SHARE * rows)
-    least, most_split = _HOLDS
-    if Kind.NUMBER in (key.column.kind, settled.column.kind):
-        is_split, (least, most_split) = second > 1, _HOLDS_FOR_MEASURES
+    is_split = second > 1 if is_of_measures else (second >= _RIVAL_ROWS) & (second >= _RIVAL_SHARE * rows)
+    least, most_split = _HOLDS_FOR_MEASURES if is_of_measures else _HOLDS
     holds = agreement >= least and rows[is_split].sum() <= most_split * rows.sum() and not _names_events(settled.column)
     majority = 3 if agreement >= _NEARLY_EXACT else 5  # times the rows of the next value
     is_clear = holds & (second > 0) & ~is_split & (most >= majority * second) & (2 * most > rows)
-    has_blanks = (rows < key.counts) & (most >= 2) & (rows >= _FILLED * key.counts)
+    blanks_count = 2 * settled.counts.sum() >= len(values) and (chance <= _LABEL_SHARE or agreement >= _NEARLY_EXACT)
+    blanks_count &= agreement >= _NEARLY_EXACT or not is_of_measures
+    has_blanks = blanks_count & (rows < key.counts) & (most >= 2) & (rows >= _FILLED * key.counts)
     wrong = np.flatnonzero(np.append(is_clear | has_blanks, False)[keys])
     of_key, held = keys[wrong], values[wrong]
     wrong = wrong[np.where(held < 0, has_blanks[of_key], is_clear[of_key] & (held != usual[of_key]))]
+    if agreement < _NEARLY_EXACT:
+        # A father is mostly of the mother's race. Short of a law, only a value that is odd in itself is wrong.
+        wrong = wrong[(values[wrong] < 0) | ~_are_established(keys, values, usual, len(settled.texts))[values[wrong]]]
     usual = np.where((2 * most > rows) & (most >= 2), usual, -1)
     return Dependency(key, settled, agreement, holds, usual, wrong, int(np.count_nonzero(second)))
+
+
+def _are_established(keys: np.ndarray, values: np.ndarray, usual: np.ndarray, kinds: int) -> np.ndarray:
+    """For each value: whether it is the usual one of some key's several rows."""
+    agreeing = values[(keys >= 0) & (values == usual[keys])]
+    return count_codes(agreeing, kinds) >= _RIVAL_ROWS
 
 
 def _two_commonest(keys: np.ndarray, values: np.ndarray, rows: np.ndarray, kinds: int) -> tuple[np.ndarray, ...]:

@@ -46,6 +46,9 @@ class Distinct:
     def words(self, values: np.ndarray) -> list[str]:
         return self.texts.take(pa.array(values, pa.int64())).to_pylist()
 
+    def spelled(self, meant: Mapping[int, int]) -> dict[int, str | None]:
+        return {value: None if right < 0 else self.texts[right].as_py() for value, right in meant.items()}
+
     def flagged(self, check: str, fault: str, suggested: Mapping[int, str | None]) -> list[WrongCells]:
         """The cells that hold these values, with what each should be."""
         if not suggested:

@@ -17,7 +17,7 @@ FAULT = "with a placeholder"
 # "None", "other" and "not applicable" are answers, and a lone dash or dot is how many tables write a blank.
 _WORDS = (
     *("unknown", "not known", "not available", "not provided", "not specified", "unspecified", "no data", "missing"),
-    *("tbd", "tba", "todo", "placeholder", "???", "undefined", "null", "nan", "n/a", "n.a.", "(blank)", "(null)"),
+    *("tbd", "tba", "todo", "placeholder", "???", "undefined", "null", "n/a", "n.a.", "(blank)", "(null)"),
     *("#value!", "#ref!", "#div/0!", "#name?", "#num!", "[object object]", "0000-00-00", "0000-00-00 00:00:00"),
 )
 _LONGEST_WORD = 2 + max(map(len, _WORDS))
@@ -38,9 +38,7 @@ _GLANCED_AT = 20_000
 def placeholder_words(distinct: Distinct) -> list[int]:
     short = np.flatnonzero(np.asarray(pc.binary_length(distinct.texts)) <= _LONGEST_WORD)
     folded = pc.ascii_lower(pc.ascii_trim_whitespace(distinct.texts.take(short)))
-    found = short[flags(among(folded, _WORDS))]
-    # Nan is also a name and a town.
-    return [value for value, word in zip(found.tolist(), distinct.words(found), strict=True) if word != "Nan"]
+    return short[flags(among(folded, _WORDS))].tolist()
 
 
 def placeholder_numbers(column: Column) -> list[WrongCells]:

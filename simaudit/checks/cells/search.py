@@ -12,7 +12,7 @@ from simaudit.checks.cells import placeholders
 from simaudit.checks.cells.blame import blamed
 from simaudit.checks.cells.dependencies import dependency_of, likely_pairs
 from simaudit.checks.cells.distinct import Distinct
-from simaudit.checks.cells.shapes import off_pattern
+from simaudit.checks.cells.shapes import off_pattern, with_stray_signs
 from simaudit.checks.cells.typos import typos
 from simaudit.checks.cells.unreadable import unreadable_values
 from simaudit.checks.cells.variants import case_and_space_variants, garbled, unit_variants
@@ -84,12 +84,14 @@ def _of_text(column: Column, is_on: IsOn) -> _Searched:
             distinct = distinct.mended(dict(zip(respelled, right.fill_null(-1).to_pylist(), strict=True)))
         for fault, match in (("in another case or spacing", case_and_space_variants), ("misspelled", typos)):
             meant = match(distinct)
-            suggested = {value: None if model < 0 else distinct.texts[model].as_py() for value, model in meant.items()}
-            wrong += distinct.flagged(SPELLING, fault, suggested)
+            wrong += distinct.flagged(SPELLING, fault, distinct.spelled(meant))
             distinct = distinct.mended(meant)
     if is_on(PATTERN):
+        meant = with_stray_signs(distinct)
+        wrong += distinct.flagged(PATTERN, "with stray signs", distinct.spelled(meant))
+        distinct = distinct.mended(meant)
         pattern, odd = off_pattern(distinct)
-        wrong += distinct.flagged(PATTERN, f"off the pattern {pattern}", odd)
+        wrong += distinct.flagged(PATTERN, f"off the pattern {pattern}", dict.fromkeys(odd))
         distinct = distinct.without(odd)
     return _Searched(column, wrong, distinct)
 

@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simaudit.cells.arrays import Cells, blanked, encoded, equal_to, flags, text_bytes
+from simaudit.cells.arrays import Cells, encoded, equal_to, matching, text_bytes
 from simaudit.checks.cells.distinct import Distinct
+from simaudit.table import NAMED_ID, Column
 
 _USUAL = 0.6  # of the cells must have the commonest shape, or the column has no pattern
 _FEWEST_CELLS, _FEWEST_VALUES = 20, 8  # fewer can share a shape by chance
@@ -15,8 +16,11 @@ _FEWEST_CELLS, _FEWEST_VALUES = 20, 8  # fewer can share a shape by chance
 _SECOND_FORMAT, _FEWEST_IN_A_FORMAT = 0.05, 100
 _OTHER_KINDS = 0.01  # with more cells of other, intended shapes, only a nearly regular one can be told to be wrong
 _MOST_ODD = 0.35
-_STRAY_SIGNS = 0.02  # a marked value that is commoner than this, such as A- beside A, is a value of its own
-_LONGEST_CODE = 40
+_STRAY_SIGNS = r"^[^\pL\pN\s<>≤≥+−.#-]+|\s*[^\pL\pN\s+−#-]+$|\s*[-+#][^\pL\pN\s+−#-]+$"
+_RARER = 4
+_LONGEST_CODE, _LONGEST_IN_LETTERS = 40, 4
+_MEANT_SHARE = 0.003
+BOUND = r"^[<>≤≥]=? ?[0-9.,]+$|^[0-9.,]+\+$"  # <0.5 and 65+ are values
 
 
 def _shapes(texts: Cells, keeps_length: bool) -> tuple[np.ndarray, Cells]:
@@ -36,37 +40,55 @@ def _shapes(texts: Cells, keeps_length: bool) -> tuple[np.ndarray, Cells]:
     return encoded(pa.LargeStringArray.from_buffers(len(texts), *buffers))
 
 
-def off_pattern(distinct: Distinct) -> tuple[str, dict[int, str | None]]:
-    """The column's usual shape, and each value that breaks it with the value that it may stand for."""
+def with_stray_signs(distinct: Distinct) -> dict[int, int]:
+    """Each value that is a far commoner one but for signs at its ends. One sign, as in AA- and C#, can be meant."""
+    counts = distinct.counts
+    if counts.max(initial=0) < _RARER:
+        return {}
+    signed = np.flatnonzero(matching(distinct.texts, _STRAY_SIGNS) & (counts > 0))
+    bare = pc.replace_substring_regex(distinct.texts.take(signed), _STRAY_SIGNS, "")
+    found: Cells = pc.index_in(bare, value_set=distinct.texts)
+    meant = np.asarray(found.fill_null(-1))
+    is_stray = (meant >= 0) & (counts[meant] >= _RARER * counts[signed]) & (np.asarray(pc.utf8_length(bare)) > 1)
+    return dict(zip(signed[is_stray].tolist(), meant[is_stray].tolist(), strict=True))
+
+
+def off_pattern(distinct: Distinct) -> tuple[str, list[int]]:
+    """The column's usual shape, and the values that break it."""
     counts, texts = distinct.counts, pc.utf8_trim_whitespace(distinct.texts)
     if counts.sum() < _FEWEST_CELLS or np.average(np.asarray(pc.binary_length(texts)), weights=counts) > _LONGEST_CODE:
-        return "", {}
+        return "", []
     for keeps_length in (True, False):
         shapes, names = _shapes(texts, keeps_length)
         cells, values = np.bincount(shapes, counts, len(names)), np.bincount(shapes, counts > 0, len(names))
         usual = int(cells.argmax())
         is_regular, pattern = (shapes == usual) & (counts > 0), names[usual].as_py()
-        regular = texts.filter(is_regular)
-        if cells[usual] < _USUAL * counts.sum() or not _is_a_code(pattern, regular, keeps_length):
+        if cells[usual] < _USUAL * counts.sum() or not _is_a_code(pattern, texts.filter(is_regular), keeps_length):
             continue
         is_format = values >= _SECOND_FORMAT * values[usual]
         is_format &= (values >= _FEWEST_IN_A_FORMAT) | ((values >= 3) & (cells >= _SECOND_FORMAT * cells.sum()))
         is_format[usual] = True
-        if keeps_length and _has_other_lengths(pattern, names.filter(is_format).to_pylist()):
+        if keeps_length and _varies_in_length(distinct.column, pattern, names.filter(is_format).to_pylist()):
             continue
         odd = np.flatnonzero(~is_format[shapes] & (counts > 0))
-        odd = odd[~_are_lettered(texts.take(odd), pattern, keeps_length)]
+        odd = odd[~_are_other_kinds(texts.take(odd), pattern, keeps_length)]
         if np.count_nonzero(is_format) > 2 or counts[odd].sum() > _MOST_ODD * counts.sum():
             break
-        suggestions = _without_stray_signs(texts.take(odd), regular)
         # A value that fills rows as the regular ones do is meant, as POST is among stock codes. So is its shape.
-        is_wrong = ~np.isin(shapes[odd], shapes[odd][counts[odd] > max(3, np.median(counts[is_regular]) / 2)])
-        if counts.sum() - cells[usual] - counts[odd[is_wrong]].sum() > _OTHER_KINDS * counts.sum():
-            is_wrong &= _edits(pattern, names)[shapes[odd]] <= 2
-        is_wrong |= flags(suggestions.is_valid()) & (counts[odd] <= _STRAY_SIGNS * counts.sum())
-        shown = pattern if keeps_length else re.sub("[9a]", r"\g<0>+", pattern)
-        return shown, dict(zip(odd[is_wrong].tolist(), suggestions.filter(is_wrong).to_pylist(), strict=True))
-    return "", {}
+        most_rows = max(3, min(np.median(counts[is_regular]) / 2, max(5, _MEANT_SHARE * counts.sum())))
+        odd = odd[~np.isin(shapes[odd], shapes[odd][counts[odd] > most_rows])]
+        if counts.sum() - cells[usual] - counts[odd].sum() > _OTHER_KINDS * counts.sum():
+            odd = odd[_edits(pattern, names)[shapes[odd]] <= 2]
+        return pattern if keeps_length else re.sub("[9a]", r"\g<0>+", pattern), odd.tolist()
+    return "", []
+
+
+def _are_other_kinds(odd: Cells, pattern: str, keeps_length: bool) -> np.ndarray:
+    found = _are_lettered(odd, pattern, keeps_length) | matching(odd, BOUND)
+    if set(pattern) == {"a"}:  # several codes such as 04G among JFK and LAX show that digits are allowed
+        are_codes = matching(odd, f"^[A-Z0-9]{{{len(pattern)}}}$")
+        found |= are_codes & (np.count_nonzero(are_codes) >= _FEWEST_VALUES)
+    return found
 
 
 def _are_lettered(odd: Cells, pattern: str, keeps_length: bool) -> np.ndarray:
@@ -88,16 +110,14 @@ def _is_a_code(pattern: str, regular: Cells, keeps_length: bool) -> bool:
         return False
     if "9" in pattern:
         return " a" not in pattern or keeps_length or pattern.count("a") <= 2  # not an address
-    # Words of most scripts but the Latin are short enough to share a length by chance.
-    return keeps_length and " " not in pattern and bool(pc.all(pc.string_is_ascii(regular)).as_py())
+    # Longer words can share a length by chance, and so can the short ones of other scripts.
+    is_short = max(map(len, re.split("[^a]", pattern))) <= _LONGEST_IN_LETTERS
+    return keeps_length and is_short and " " not in pattern and bool(pc.all(pc.string_is_ascii(regular)).as_py())
 
 
-def _has_other_lengths(pattern: str, formats: list[str]) -> bool:
+def _varies_in_length(column: Column, pattern: str, formats: list[str]) -> bool:
+    # A serial number grows longer, and 9 is followed by 10.
+    if (column.meaning.reason == NAMED_ID and set(pattern) == {"9"}) or re.search("(?<!9)9(?!9)", pattern):
+        return True
     runs = [re.sub(r"(9|a)\1+", r"\1", shape) for shape in (pattern, *formats)]
     return runs.count(runs[0]) > 2
-
-
-def _without_stray_signs(odd: Cells, regular: Cells) -> Cells:
-    """For each odd value, the regular one that it is but for signs at its ends. Null where there is none."""
-    bare = pc.replace_substring_regex(odd, r"^[^\pL\pN<>+−-]+|[^\pL\pN+]+$", "")
-    return blanked(bare, pc.invert(pc.is_in(bare, value_set=regular)))

@@ -12,6 +12,7 @@ from simaudit.checks.cells.distinct import Distinct
 
 _ESTABLISHED = 3  # rows
 _RARER = 4  # times, than the value that it is a typo of
+_SELDOM = 0.05  # of the rows of its model; a lone slip is no commoner
 _FAR = 99
 # By closeness (see `_closeness`): the least chance assumed that a right value is this near to another.
 _LEAST_CHANCE = np.array([0.002, 0.02, 0.15])
@@ -22,7 +23,7 @@ _FEWEST_MODELS = 20
 _LONGEST = 300  # characters; prose is not drawn from a list
 _SIGNS = set("<>≤≥=+-−#*†‡§¶¥$€£%")
 _GRADE = re.compile(r"[a-z]|[ivx]+|x*[sml]")
-_PREFIXES = ("a", "ab", "de", "dis", "ex", "im", "in", "ir", "non", "non-", "not ", "pre", "re", "un", "x", "xx", "fe")
+_PREFIXES = ("a", "de", "ex", "hyper", "hypo", "im", "in", "inter", "intra", "macro", "micro", "post", "pre", "x")
 
 
 def typos(distinct: Distinct) -> dict[int, int]:
@@ -37,7 +38,7 @@ def typos(distinct: Distinct) -> dict[int, int]:
     # Where most cells are one of a kind, as with names and addresses, there is no list for a value to be off.
     if most_models < min(established, _FEWEST_MODELS) or 2 * counts[values[:established]].sum() < counts.sum():
         return {}
-    counts, words = counts[values], [word.strip().lower() for word in distinct.words(values)]
+    counts, words = counts[values], [word.strip() for word in distinct.words(values)]
     if len(words[0]) > _LONGEST:
         return {}
     tried = min(_MOST_TRIED, most_models)
@@ -63,7 +64,9 @@ def _near_pairs(words: list[str], models: list[str]) -> tuple[np.ndarray, np.nda
     from rapidfuzz.process import cdist
 
     allowed = np.array([min(len(model) - 1, max(1, len(model) // 3), 12) for model in models])
-    edits = cdist(words, models, scorer=OSA.distance, score_cutoff=max(0, int(allowed.max())), dtype=np.int8)
+    edits = cdist(
+        words, models, scorer=OSA.distance, processor=str.lower, score_cutoff=max(0, int(allowed.max())), dtype=np.int8
+    )
     own, theirs = np.nonzero((edits <= allowed) & (edits > 0))
     return own, theirs, edits[own, theirs]
 
@@ -75,7 +78,8 @@ def _closeness(word: str, model: str, edits: int) -> int:
         return _FAR  # another size or number
     if len(word) == len(model) and not any(a != b and {a, b} - _SIGNS for a, b in zip(word, model, strict=True)):
         return _FAR  # <50 beside >50
-    differing = set(re.split(r"[\W_]+", word)) ^ set(re.split(r"[\W_]+", model))
+    differing = _tokens(word) ^ _tokens(model)
+    word, model = word.lower(), model.lower()
     if len(differing) == 2 and _are_two_codes(*differing):
         return _FAR
     if digits != right_digits or _could_be_meant(differing):
@@ -85,20 +89,28 @@ def _closeness(word: str, model: str, edits: int) -> int:
     return 1 if 5 * edits <= len(model) + (edits == 1) else 2
 
 
+def _tokens(text: str) -> set[str]:
+    return {token.lower() for token in re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", text)}
+
+
 def _are_two_codes(first: str, second: str) -> bool:
     """Type A and Type B, or NY and NJ."""
     return len(first) == len(second) <= 2 and sorted(first) != sorted(second)
 
 
 def _could_be_meant(differing: set[str]) -> bool:
-    """Of the words that only one of two values has: II and III, paid and unpaid, or east and west."""
+    """Of the words that only one of two values has: II and III, A6 and AM6, paid and unpaid, or east and west."""
     if differing and all(map(_GRADE.fullmatch, differing)):
         return True
     if len(differing) != 2:
         return False
+    if all(len(token) <= 4 and not token.isalpha() for token in differing):
+        return True
+    shorter, longer = sorted(differing, key=len)
+    if len(longer) > len(shorter) + 1 and (longer.startswith(shorter) or longer.endswith(shorter)):
+        return True
     first, second = ({token.removeprefix(prefix) for prefix in ("", *_PREFIXES)} for token in differing)
-    is_other_word = max(map(len, differing)) < 12 and len(set.symmetric_difference(*map(set, differing))) > 3
-    return bool(first & second) or is_other_word
+    return bool(first & second) or (len(longer) < 12 and len(set(shorter) ^ set(longer)) > 3)
 
 
 def _chance_of_nearness(words: list[str], counts: np.ndarray, models: list[str], theirs: np.ndarray) -> np.ndarray:
@@ -126,6 +138,8 @@ def _nearest_commoner(words: list[str], counts: np.ndarray, models: int) -> dict
             continue
         if (closeness := _closeness(words[at], words[model], distance)) == _FAR:
             continue
+        if closeness == 1 and counts[at] >= max(_ESTABLISHED, _SELDOM * counts[model]):  # mother beside other
+            closeness = 2
         if closeness == 2 and distance > 1 and counts[at] >= _ESTABLISHED:  # Greer is not Creek three times over
             continue
         if at not in found:

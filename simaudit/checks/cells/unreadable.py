@@ -6,6 +6,7 @@ import numpy as np
 
 from simaudit.cells.arrays import matching
 from simaudit.checks.cells.distinct import Distinct
+from simaudit.checks.cells.shapes import BOUND
 from simaudit.table import Kind
 
 _FEWEST_MARKS, _MARKED_SHARE = 5, 0.01
@@ -15,10 +16,10 @@ _DRESSED = re.compile(r"[^0-9.,+-]{0,3}(-?[0-9]+(?:\.[0-9]+)?)[^0-9]{0,8}")
 def unreadable_values(unreadable: Distinct) -> dict[int, str | None]:
     """Each with its bare number, where that is the size of the column's others."""
     column, counts = unreadable.column, unreadable.counts
-    # A mark that keeps coming, such as "s" for suppressed or "<0.5", is the table's own convention.
-    is_mark = matching(unreadable.texts, r"^(?:[^0-9]+|[<>≤≥].*)$")
+    # A mark that keeps coming, such as "s" for suppressed or "4 or less", is the table's own convention.
+    is_mark = matching(unreadable.texts, "^[^0-9]+$| [a-z]+ [a-z]")
     is_mark &= counts >= max(_FEWEST_MARKS, _MARKED_SHARE * len(column))
-    values = np.flatnonzero(~is_mark & (counts > 0))
+    values = np.flatnonzero(~is_mark & ~matching(unreadable.texts, BOUND) & (counts > 0))
     found: dict[int, str | None] = dict.fromkeys(values.tolist())
     if column.kind is Kind.NUMBER and len(values) and len(readable := column.cells[~column.missing]):
         low, high = np.quantile(readable, [0.001, 0.999])
@@ -30,4 +31,4 @@ def unreadable_values(unreadable: Distinct) -> dict[int, str | None]:
 
 
 def _is_word(text: str) -> bool:
-    return any(sign.isalpha() or sign in "<>≤≥$€£¥" for sign in text)
+    return any(sign.isalpha() or sign in "$€£¥" for sign in text)

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from simaudit.cells.arrays import count_codes, encoded, flags, matching
 from simaudit.cells.spelling import GARBLED_TEXT
 from simaudit.checks.cells.distinct import Distinct
+from simaudit.table import Role
 
 _QUANTITY = r"^([-+]?[0-9][0-9.,]*)( ?[A-Za-z]{1,12}\.?)$"
 _UNIT_NAMES = {
@@ -55,6 +56,8 @@ def _decoded(text: str) -> str | None:
 
 def case_and_space_variants(distinct: Distinct) -> dict[int, int]:
     """Each value that differs from another only in case or spaces, and the spelling to keep."""
+    if distinct.column.meaning.role is Role.FREE_TEXT:
+        return {}
     texts, counts = distinct.texts, distinct.counts
     folded = pc.utf8_lower(pc.utf8_trim_whitespace(texts))
     if pc.any(pc.match_substring(folded, "  ")).as_py():

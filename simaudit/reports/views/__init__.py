@@ -26,6 +26,8 @@ _VIEWS: dict[str, Callable[[Any], Iterator[Block]]] = {
     "compare": similarity.comparison_view,
     "metrics": similarity.metrics_view,
 }
+# These still check the nulls, formats and repeats of a column whose values they do not compare.
+_GATES = ("drift", "monitor", "baseline")
 
 
 def blocks_of(result: r.Result, verbose: bool = False) -> list[Block]:
@@ -35,21 +37,20 @@ def blocks_of(result: r.Result, verbose: bool = False) -> list[Block]:
     blocks += [Line(f"Warning: {warning}", r.WARN) for warning in result.warnings[:MOST_ROWS]]
     inputs = [found for name in ("reference", "input", "other") if (found := getattr(result, name, None))]
     if inputs:
-        blocks += _columns_used(result.input, verbose)  # type: ignore[attr-defined]
+        blocks += _columns_used(result.input, verbose, result.command in _GATES)  # type: ignore[attr-defined]
     for described in inputs * verbose:
         settled = ", ".join(f"{key} {value}" for key, value in described.reading.items())
         blocks.append(Line(f"Read {described.name} as: {settled}.", NOTE))
     return blocks + [Line(note, NOTE) for note in result.notes[len(result.warnings) :]]
 
 
-def _columns_used(described: r.Input, verbose: bool) -> Iterator[Line]:
+def _columns_used(described: r.Input, verbose: bool, is_gate: bool) -> Iterator[Line]:
     most = 2_000 if verbose else 12
     names = listing(map(shortened, described.columns), most)
     yield Line(f"Used {counted(len(described.columns), 'column')}{': ' if names else ''}{names}.", NOTE)
     by_reason = defaultdict(list)
     for name, reason in described.skipped.items():
-        by_reason[reason].append(shortened(name))
+        by_reason[reason.replace(" (", ", ").removesuffix(")")].append(shortened(name))
     if by_reason:
-        yield Line(
-            "Set aside: " + "; ".join(f"{listing(names, most)} ({why})" for why, names in by_reason.items()) + ".", NOTE
-        )
+        reasons = "; ".join(f"{listing(names, most)} ({why})" for why, names in by_reason.items())
+        yield Line(f"{'Values not compared' if is_gate else 'Set aside'}: {reasons}.", NOTE)

@@ -67,7 +67,7 @@ def audit_view(result: r.AuditResult) -> Iterator[Block]:
         hidden = " Ids and free text are hidden as •••." * any(
             c.is_hidden for row in result.examples for c in row.cells
         )
-        yield Line(f"--issues FILE lists every cell to fix, with its suggested value.{hidden}", NOTE)
+        yield Line(f"Every cell to fix is in the file that --issues writes.{hidden}", NOTE)
     if result.groups:
         yield group_grid("First duplicates", result.groups[:_ROWS_SHOWN])
     if result.outliers:

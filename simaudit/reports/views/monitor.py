@@ -40,6 +40,8 @@ def monitor_view(result: r.MonitorResult) -> Iterator[Block]:
             "FAIL", r.FAIL, f"{failed:,} of {len(result.batches):,} batches failed. The last, {subject}, passed."
         )
         yield from findings_blocks(result)
+    elif last.accepted and not result.findings:
+        yield Verdict("PASS", ACCEPTED, f"{subject}: its change was accepted")
     else:
         yield from gate_blocks(
             result, subject + (", while learning" if result.is_learning else ", accepted" if last.accepted else "")
