@@ -35,6 +35,7 @@ def _table():
 def _made(name, write):
     path = OUT / name
     if not path.exists():
+        OUT.mkdir(exist_ok=True)
         draft = OUT / f"draft-{name}"
         write(_table(), str(draft))
         draft.rename(path)
@@ -110,6 +111,7 @@ def daily_files():
     for suffix, write in ((".csv", pyarrow.csv.write_csv), (".parquet", pq.write_table)):
         folder = _made(f"days-{suffix[1:]}", partial(_write_days, write, suffix))
         _compare(suffix, folder, partial(load, normal_file(ROWS, COLUMNS, suffix), ReadOptions()))
+    _compare(".parquet, against pyarrow on the same files", folder, partial(pq.read_table, folder))
 
 
 def stream():
@@ -123,7 +125,7 @@ def main():
     header(f"Loading {ROWS:,} × {COLUMNS}", "Source", "simaudit", "Its library", "Ratio")
     files()
     on_servers()
-    header(f"The same rows in {DAYS} daily files", "Files", f"{DAYS} files", "One file", "Ratio")
+    header(f"The same rows in {DAYS} daily files", "Files", f"{DAYS} files", "One file, or the peer", "Ratio")
     daily_files()
     if servers.postgres_programs():
         header(f"drift between two readings of {STREAMED_ROWS:,} × {COLUMNS} from PostgreSQL", "Time", "Peak MiB")

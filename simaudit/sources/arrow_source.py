@@ -10,7 +10,7 @@ import pyarrow as pa
 from simaudit.cells.arrays import Cells, flags, whole
 from simaudit.cells.times import DAY
 from simaudit.errors import SimauditError, require
-from simaudit.sources.pieces import PiecedSource
+from simaudit.sources.pieces import PiecedSource, joined
 from simaudit.sources.source import NOT_READ, Batch
 
 _BYTES_PER_CELL = 8  # of a typed column, beside the cells as read
@@ -48,6 +48,10 @@ class ArrowSource(PiecedSource):
     def tables(self, fields: Sequence[int]) -> Iterator[pa.Table | pa.RecordBatch]:
         """Every row of the fields at these rising positions."""
 
+    def all_tables(self, fields: Sequence[int]) -> Iterator[pa.Table | pa.RecordBatch]:
+        """Like `tables`, for a caller that keeps them all. A source may then read ahead on every core."""
+        return self.tables(fields)
+
     def explain(self, error: BaseException) -> str:
         return f"{self.name} is cut off or damaged ({cause_of(error)}). Fetch or export it again."
 
@@ -71,6 +75,8 @@ class ArrowSource(PiecedSource):
     def plain(self, cells: Cells, is_as_written: bool) -> Cells:
         """In a type that the reader of columns knows."""
         kind = cells.type
+        if pa.types.is_floating(kind):
+            return cells
         if isinstance(kind, pa.DictionaryType) and pa.types.is_string_view(kind.value_type):
             return cells.cast(pa.dictionary(kind.index_type, pa.large_string()))  # Arrow cannot decode views
         if pa.types.is_interval(kind):
@@ -79,11 +85,16 @@ class ArrowSource(PiecedSource):
             return cells.cast(pa.large_string())
         return cells.cast(pa.large_binary()) if pa.types.is_binary_view(kind) else cells
 
-    def pieces(self, as_written: Collection[str], skipped: Collection[str]) -> Iterator[Batch]:
+    def read(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Batch:
+        return joined(list(self.pieces(as_written, skipped, are_all_kept=True)), len(self.names))
+
+    def pieces(
+        self, as_written: Collection[str], skipped: Collection[str], are_all_kept: bool = False
+    ) -> Iterator[Batch]:
         fields = {self._field_of[at] for at in self.positions_without(skipped)}
         positions = [at for at, field in enumerate(self._field_of) if field in fields]
         with self.explained():
-            for part in self.tables(sorted(fields)):
+            for part in (self.all_tables if are_all_kept else self.tables)(sorted(fields)):
                 table = flattened(pa.Table.from_batches([part]) if isinstance(part, pa.RecordBatch) else part)
                 batch = Batch.of_some(table, positions, len(self.names))
                 for at in positions:

@@ -47,3 +47,6 @@ class DeltaSource(ArrowSource):
             return self._dataset.tables(fields)
         names = [self._schema.field(at).name for at in fields]
         return iter(pa.RecordBatchReader.from_stream(self._table.scan(columns=names)))
+
+    def all_tables(self, fields: Sequence[int]) -> Iterator[pa.Table | pa.RecordBatch]:
+        return self._dataset.all_tables(fields) if self._dataset else self.tables(fields)

@@ -1,11 +1,12 @@
 """Arrow IPC files, also called Feather, and IPC streams."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow as pa
 
+from simaudit.runtime import in_order, thread_count
 from simaudit.sources.arrow_source import ArrowSource
 from simaudit.sources.options import ReadOptions
 from simaudit.sources.stored import StoredFile
@@ -28,14 +29,22 @@ class IpcSource(ArrowSource):
         rows, size = sum(map(len, first)), sum(batch.get_total_buffer_size() for batch in first)
         self.set_schema(reader.schema, rows * batches, max(size * batches, self._file.size()))
 
-    def tables(self, fields: Sequence[int]) -> Iterator[pa.RecordBatch]:
+    def all_tables(self, fields: Sequence[int]) -> Iterator[pa.Table | pa.RecordBatch]:
+        if self._is_stream:
+            return self.tables(fields)
+        # One reader leaves the cores idle while it fetches a batch, so each core takes a share of the file.
+        shares = thread_count()
+        return chain.from_iterable(in_order(lambda at: list(self.tables(fields, at, shares)), range(shares)))
+
+    def tables(self, fields: Sequence[int], share: int = 0, shares: int = 1) -> Iterator[pa.RecordBatch]:
         options = pa.ipc.IpcReadOptions(included_fields=list(fields))
         with self._file.open() as stream:
             if self._is_stream:
                 batches: Iterator[pa.RecordBatch] = iter(pa.ipc.open_stream(stream, options=options))
             else:
                 reader = pa.ipc.open_file(stream, options=options)
-                batches = map(reader.get_batch, range(reader.num_record_batches))
+                count = reader.num_record_batches
+                batches = map(reader.get_batch, range(count * share // shares, count * (share + 1) // shares))
             for batch in batches:
                 batch.validate(full=True)  # Arrow trusts the file's offsets, and a wrong one ends the process
                 yield batch

@@ -36,9 +36,14 @@ class DatasetSource(ArrowSource):
         self.set_schema(dataset.schema, rows, rows * guessed_row_bytes(dataset.schema))
 
     def tables(self, fields: Sequence[int]) -> Iterator[pa.RecordBatch]:
-        names = [self.dataset.schema.field(at).name for at in fields]
         # Arrow would otherwise read 16 batches of each of four files ahead.
-        yield from self.dataset.to_batches(columns=names, batch_readahead=2, fragment_readahead=2)
+        yield from self.dataset.to_batches(columns=self._names_of(fields), batch_readahead=2, fragment_readahead=2)
+
+    def all_tables(self, fields: Sequence[int]) -> Iterator[pa.Table]:
+        yield self.dataset.to_table(columns=self._names_of(fields))
+
+    def _names_of(self, fields: Sequence[int]) -> list[str]:
+        return [self.dataset.schema.field(at).name for at in fields]
 
 
 def guessed_row_bytes(schema: pa.Schema) -> int:

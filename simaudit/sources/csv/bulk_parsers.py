@@ -183,7 +183,9 @@ def parse_file(
             )
     except (ValueError, pd.errors.ParserWarning):
         return None
-    table = pa.table([pa.array(cells.to_numpy() if name in floats else cells) for name, cells in frame.items()], names)
+    table = pa.table(
+        [pa.array(cells.to_numpy() if name in floats else cells.array) for name, cells in frame.items()], names
+    )
     separators = signs.separators
     if signs.lines is not None:
         texts = (chunk for name in names if name not in floats for chunk in table[name].chunks)

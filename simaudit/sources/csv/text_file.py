@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -39,7 +39,7 @@ class TextFile:
 
     def blocks(self, size: int, skip_lines: int = 0) -> Iterator[bytes]:
         """About `size` bytes at a time. `decoded` reads them, and `as_stored` gives back the file's own bytes."""
-        for block in self._whole_lines(size):
+        for block in self._whole_lines(self._chunks(size, sets_header_apart=skip_lines == 1)):
             if self._encoding is None and not block.isascii():
                 self._encoding, remarks = guess_encoding(self.name, block)
                 self._on_guess(self._encoding, remarks)
@@ -49,9 +49,9 @@ class TextFile:
             if block:
                 yield block
 
-    def _whole_lines(self, size: int) -> Iterator[bytes]:
+    def _whole_lines(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         rest = b""
-        for chunk in self._chunks(size):
+        for chunk in chunks:
             # A last \r may be the first half of a line end.
             end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
             if end:
@@ -63,9 +63,14 @@ class TextFile:
             )
         yield rest
 
-    def _chunks(self, size: int) -> Iterator[bytes]:
+    def _chunks(self, size: int, sets_header_apart: bool) -> Iterator[bytes]:
+        """Cutting a header off a chunk would copy it. One that is not ASCII stays, to help guess the encoding."""
         with self.path.open("rb") as file:
-            chunks = iter(partial(_read_to_line_end, file, size), b"")
+            header = file.readline(size) if sets_header_apart else b""
+            if not header.isascii():
+                header = b""
+                file.seek(0)
+            chunks = chain([header], iter(partial(_read_to_line_end, file, size), b""))
             try:
                 yield from map(str.encode, codecs.iterdecode(chunks, self.encoding)) if self._is_recoded else chunks
             except UnicodeError:

@@ -182,7 +182,8 @@ class LaidOutSource(Source):
             self.remarks += warning(
                 f"{self.name}: the last line (line {self.cut_line}) is cut off. Check that the file arrived whole."
             )
-        short.add(rows_before + 1 + np.flatnonzero((lengths < width) & (lines != self.cut_line)))
+        ended_early = np.flatnonzero(lengths < width)
+        short.add(rows_before + 1 + ended_early[lines[ended_early] != self.cut_line])
         return table
 
     def _header_words(self) -> dict[int, list[str]]:
