@@ -12,6 +12,7 @@ NAMES = [
     "drift",
     "monitor",
     "duplicates",
+    "fuzzy",
     "outliers",
     "rules",
     "large",

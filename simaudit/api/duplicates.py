@@ -26,12 +26,14 @@ def find_duplicates(
     other: Data | None = None,
     *,
     threshold: float = 0.99,
+    fuzzy: bool = False,
     output: Destination | None = None,
     dedupe: Destination | None = None,
     **keywords: Unpack[CommonOptions],
 ) -> DuplicatesResult:
     """The rows that repeat or nearly repeat; with `other`, its rows that leak from `data`.
 
+    `fuzzy` finds the rows that are the same person, company or product in spite of typos, gaps and other formats.
     `output` is a file for the groups, and `dedupe` one for the table without its exact repeats.
     """
     with start_job(keywords) as job:
@@ -44,7 +46,12 @@ def find_duplicates(
             tables = [load(source, options)]
         else:
             tables = list(load_pair(data, other, options))
-        found = find_groups(tables, threshold)
+        if fuzzy:
+            from simaudit.checks.duplicates.fuzzy.search import find_fuzzy_groups
+
+            found = find_fuzzy_groups(tables, threshold, are_columns_chosen=bool(options.columns))
+        else:
+            found = find_groups(tables, threshold)
         remarks = sum((table.remarks for table in tables), Remarks()) + found.remarks
         if found.too_dense:
             remarks += warning(f"Only exact repeats are listed: {found.too_dense}.")
@@ -60,6 +67,7 @@ def find_duplicates(
             input=described[0],
             other=None if other is None else described[1],
             threshold=threshold,
+            fuzzy=fuzzy,
             exact_repeats=found.exact_repeats,
             near_repeats=found.near_repeats,
             groups=found.groups(),
@@ -93,9 +101,11 @@ def _write_groups(path: Path, found: Duplicates) -> None:
         "row": own + 1,
         **({} if table.labels is None else {"label": table.labels.cells.take(own)}),
         "source_row" if is_leak else "first_row": leaders + 1,
-        "similarity": found.similarity[rows],
+        "similarity": pa.array(found.similarity[rows], from_pandas=True),
         "exact": found.first_copy[rows] == leaders,
     }
+    if found.probability is not None:
+        columns["probability"] = pa.array(found.probability[rows], from_pandas=True)
     if table.origins.files:
         origins = [origin for row in own.tolist() if (origin := table.origins.of(row + 1))]
         columns |= {"file": [origin.file for origin in origins], "file_row": [origin.row for origin in origins]}

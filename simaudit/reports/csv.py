@@ -44,6 +44,17 @@ def _with_origins(records: Records, origins: Sequence[r.Origin]) -> Records:
     return (*names, "file", "file_row"), ((*row, at.file, at.row) for row, at in zip(rows, origins, strict=True))
 
 
+def _group_members(result: r.DuplicatesResult) -> Records:
+    names = ["similarity", "exact", "source_row"] + ["probability"] * result.fuzzy
+    members = (
+        (number, row, *(getattr(group, name) for name in names))
+        for number, group in enumerate(result.groups, 1)
+        for row in group.rows
+    )
+    origins = [origin for group in result.groups for origin in group.origins or ()]
+    return _with_origins((("group", "row", *names), members), origins)
+
+
 def _records(result: r.Result) -> Records:
     match result:
         case r.PairwiseResult():
@@ -61,13 +72,7 @@ def _records(result: r.Result) -> Records:
         case r.Gate():
             return _findings(result)
         case r.DuplicatesResult():
-            members = (
-                (number, row, group.similarity, group.exact, group.source_row)
-                for number, group in enumerate(result.groups, 1)
-                for row in group.rows
-            )
-            origins = [origin for group in result.groups for origin in group.origins or ()]
-            return _with_origins((("group", "row", "similarity", "exact", "source_row"), members), origins)
+            return _group_members(result)
         case r.OutliersResult():
             origins = [outlier.origin for outlier in result.outliers if outlier.origin]
             return _with_origins(_fields(result.outliers, "row", "label", "score", "columns"), origins)

@@ -10,13 +10,14 @@ from simaudit.wording import counted
 @dataclass(frozen=True)
 class DuplicateGroup:
     rows: tuple[int, ...]
-    similarity: float  # the lowest cot1 between the group's first row and another
+    similarity: float | None  # the lowest cot1 between the group's first row and another; None if a match is fuzzy
     exact: bool
     labels: tuple[str | None, ...] | None = None
     differences: Mapping[str, tuple[Cell, ...]] | None = None  # for the first groups: each row's cells that differ
     source_row: int | None = None  # with two tables: the row of the first that `rows` of the second match
     origins: tuple[Origin, ...] | None = None  # of each of `rows`, if their table lies in many files
     source_origin: Origin | None = None
+    probability: float | None = None  # with `fuzzy`: of the weakest match that holds the group together
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +26,7 @@ class DuplicatesResult(Result):
     input: Input
     other: Input | None
     threshold: float
+    fuzzy: bool = False
     exact_repeats: int
     near_repeats: int
     groups: tuple[DuplicateGroup, ...]

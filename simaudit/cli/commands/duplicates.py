@@ -9,6 +9,7 @@ from simaudit.cli.app import Data, Other, command
 
 @command(
     "duplicates",
+    [o.option("fuzzy", bool, False, "Also find the same person, company or product, in spite of typos and gaps.")],
     o.THRESHOLD,
     o.output("Write the groups to a .csv, .tsv or .parquet file."),
     [o.option("dedupe", str, None, "Write the table without its exact repeats.", metavar="FILE")],
@@ -21,6 +22,7 @@ def duplicates(data: Data, other: Other = None, **options: Any) -> Any:
     \b
     Examples:
       simaudit duplicates orders.csv --dedupe clean.csv
+      simaudit duplicates customers.csv --fuzzy -o groups.csv
       simaudit duplicates train.csv test.csv --strict
     """
     return simaudit.find_duplicates(data, other, **options)

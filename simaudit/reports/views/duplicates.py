@@ -11,8 +11,17 @@ from simaudit.wording import listing, shortened
 _MOST_GROUPS = 12
 
 
+def _match(group: r.DuplicateGroup) -> str:
+    if group.exact:
+        return "exact"
+    if group.probability is not None:
+        return "over 0.99" if group.probability > 0.99 else f"{group.probability:.2f}"
+    return "" if group.similarity is None else figure(group.similarity)
+
+
 def group_grid(title: str, groups: Sequence[r.DuplicateGroup]) -> Grid:
     is_leak = groups[0].source_row is not None
+    measure = "cot1" if any(group.probability is None for group in groups) else "probability"
     rows = []
     for group in groups:
         named = list(map(labelled, group.rows, group.labels or ())) or list(map(str, group.rows[:4]))
@@ -21,18 +30,17 @@ def group_grid(title: str, groups: Sequence[r.DuplicateGroup]) -> Grid:
             f"{shortened(name)}: {' | '.join(map(cell_text, cells[:4]))}"
             for name, cells in (group.differences or {}).items()
         ]
-        match = "exact" if group.exact else figure(group.similarity)
         rows.append(
             (
                 *[with_origin(group.source_row, group.source_origin)] * is_leak,
                 listing(named, 4, len(group.rows)),
-                match,
+                _match(group),
                 listing(differing, 3),
             )
         )
     return Grid(
         title,
-        (*["first table's row"] * is_leak, "second table's rows" if is_leak else "rows", "cot1", "cells that differ"),
+        (*["first table's row"] * is_leak, "second table's rows" if is_leak else "rows", measure, "cells that differ"),
         rows,
     )
 
