@@ -78,8 +78,9 @@ def test_the_quick_bound_is_never_below_the_true_distance(rows):
 
 def test_city_block_distances_equal_their_definition():
     points, landmarks = np.random.default_rng(0).normal(size=(2, 30, 7))
+    points[:, 4:], landmarks[:, 4:] = (points[:, 4:] > 0) * [1, 2, 3], (landmarks[:, 4:] > 0) * [1, 2, 3]
     plain = [[sum(abs(a - b) for a, b in zip(point, mark, strict=True)) for mark in landmarks] for point in points]
-    assert city_block(points, landmarks.T) == pytest.approx(np.array(plain))
+    assert city_block(points, landmarks.T, 4) == pytest.approx(np.array(plain))
 
 
 def test_the_audit_flags_the_same_rows_without_ranking_the_rest():

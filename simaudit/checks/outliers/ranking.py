@@ -15,10 +15,12 @@ _HALFWAY = 4  # the oddness that scores half the threshold
 
 
 class Ranking:
-    def __init__(self, space: RobustSpace, pool: Sequence[Column], isolation: Isolation, landmarks: np.ndarray) -> None:
-        known = space.coordinates(pool)
+    def __init__(
+        self, space: RobustSpace, pool: Sequence[Column], known: np.ndarray, isolation: Isolation, landmarks: np.ndarray
+    ) -> None:
+        """`known` are the coordinates of the pool."""
         self._space, self._known, self._threshold = space, known, isolation.threshold
-        self.remoteness = Remoteness(space.less_bent(pool, known), landmarks)
+        self._remoteness = Remoteness(space.less_bent(pool, known), len(space.numbers), landmarks)
         self._of_score = standardiser(isolation.of_pool.scores, 0.9)
         self._of_cell = standardiser(self._worst_cell(known, isolation.of_pool), 0.9)
 
@@ -31,7 +33,7 @@ class Ranking:
         """Each row's score, and whether that comes from its remoteness."""
         local = (self._of_score(isolated.scores) + self._of_cell(self._worst_cell(coordinates, isolated))) / 2
         local = _ISOLATION_SLOPE * local - _ISOLATION_OFFSET
-        remote = self.remoteness(self._space.less_bent(columns, coordinates), places)
+        remote = self._remoteness(self._space.less_bent(columns, coordinates), places)
         below = self._threshold * (0.5 + np.arctan(np.maximum(local, remote) / _HALFWAY - 1) / np.pi)
         is_flagged = isolated.scores > self._threshold
         return np.where(is_flagged, isolated.scores, below), ~is_flagged & (remote > local)

@@ -16,11 +16,12 @@ _CELLS_PER_STEP = 2**16  # stays in the cache
 class Remoteness:
     """In typical deviations above the median row. Coordinates keep their correlation here, which marks out groups."""
 
-    def __init__(self, known: np.ndarray, landmarks: np.ndarray) -> None:
-        """`landmarks` are places among the `known` coordinates."""
+    def __init__(self, known: np.ndarray, numbers: int, landmarks: np.ndarray) -> None:
+        """`landmarks` are places among the `known` coordinates. Their axes after the first `numbers` are categories."""
+        self._numbers = numbers
         # A rare flag weighs more than a common one, but only by the root of its spread, or it would outweigh the rest.
         self._weights = 1 / np.sqrt(np.maximum(np.clip(known, -6, 6).std(axis=0), 0.05))
-        self.landmarks = landmarks
+        self._landmarks = landmarks
         self._axes = np.ascontiguousarray((known[landmarks] * self._weights).T, np.float32)
         self._nearest = min(len(landmarks) - 1, max(3, int(_NEAREST_SHARE * len(landmarks))))
         counts = np.bincount(self._bins(known).ravel(), minlength=known.shape[1] * (2 * _WIDEST_BIN + 1))
@@ -38,8 +39,8 @@ class Remoteness:
     def _distances(self, coordinates: np.ndarray, places: np.ndarray) -> np.ndarray:
         """The mean city-block distance to the nearest landmarks but the row itself. One wild cell counts for less."""
         points, found = (coordinates * self._weights).astype(np.float32), np.empty(len(coordinates))
-        for span in spans(len(points), _CELLS_PER_STEP // len(self.landmarks)):
-            ordered = np.sort(city_block(points[span], self._axes), axis=1)
+        for span in spans(len(points), _CELLS_PER_STEP // len(self._landmarks)):
+            ordered = np.sort(city_block(points[span], self._axes, self._numbers), axis=1)
             with_next = ordered[:, self._nearest] * self._is_landmark[places[span]]  # in place of its own zero
             found[span] = ordered[:, : self._nearest].sum(axis=1) + with_next
         return found / self._nearest
@@ -53,12 +54,19 @@ class Remoteness:
         return self._surprise[self._bins(coordinates)].sum(axis=1)
 
 
-def city_block(points: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """From each point to each column of `axes`, as |a - b| = 2 max(a, b) - a - b, which saves a pass."""
-    total, larger = np.zeros((2, len(points), axes.shape[1]), axes.dtype)
-    for own, theirs in zip(points.T, axes, strict=True):
-        total += np.maximum(own[:, None], theirs, out=larger)
-    return 2 * total - points.sum(axis=1)[:, None] - axes.sum(axis=0)
+def city_block(points: np.ndarray, axes: np.ndarray, numbers: int) -> np.ndarray:
+    """From each point to each column of `axes`, as |a - b| = a + b - 2 min(a, b), which saves a pass.
+
+    An axis after the first `numbers` holds zero or one positive value, so its minima are a matrix product.
+    """
+    total = points[:, numbers:] @ (axes[numbers:] > 0).astype(axes.dtype)
+    smaller = np.empty_like(total)
+    for own, theirs in zip(points.T[:numbers], axes, strict=False):
+        total += np.minimum(own[:, None], theirs, out=smaller)
+    total *= -2
+    total += points.sum(axis=1)[:, None]
+    total += axes.sum(axis=0)
+    return total
 
 
 def standardiser(usual: np.ndarray, upto: float | None = None) -> Callable[[np.ndarray], np.ndarray]:

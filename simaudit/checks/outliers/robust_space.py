@@ -192,7 +192,7 @@ class RobustSpace:
 
     def worst_misfit(self, offsets: np.ndarray) -> np.ndarray:
         """For each difference of coordinates: the most standard deviations that a number is off, given the others."""
-        misfits = offsets[:, : len(self.numbers)] @ (self.precision / np.sqrt(np.diag(self.precision)))
+        misfits = offsets[:, : len(self.numbers)] @ self.precision / np.sqrt(np.diag(self.precision))
         return np.abs(misfits).max(axis=1, initial=0)
 
     def blame(self, offsets: np.ndarray, width: int, is_related: bool = True) -> np.ndarray:

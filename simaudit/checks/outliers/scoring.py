@@ -13,7 +13,7 @@ from simaudit.checks.outliers.remoteness import LANDMARKS
 from simaudit.checks.outliers.robust_space import RobustSpace
 from simaudit.errors import require
 from simaudit.remarks import Remarks, note
-from simaudit.results import Outlier
+from simaudit.results import OddValue, Outlier
 from simaudit.runtime import in_order, tracked
 from simaudit.similarity.engine.tiles import spans
 from simaudit.stats.randomness import random_stream
@@ -22,9 +22,10 @@ from simaudit.wording import counted
 
 FEWEST_ROWS = 5
 MOST_COLUMNS = 4_000
-_POOL_WORK = 1.2e10
+_POOL_WORK = 1.2e10  # multiplications: a fraction of a second
 _POOL_SIZES = (1_000, 20_000)
-_FITTED_ROWS = 20_000
+_FEWEST_IN_A_STEP = 1_000  # rows; each step has a cost for each column
+_FITTED_ROWS, _FITTED_CELLS = 20_000, 4_000_000  # more hardly move a percentile or a correlation
 
 
 @dataclass
@@ -42,6 +43,46 @@ def _with_values(columns: Sequence[Column]) -> np.ndarray:
 
 def _taken(columns: Sequence[Column], rows: np.ndarray) -> list[Column]:
     return [column.take(rows) for column in columns]
+
+
+class _Scorer:
+    """What is learned from the known rows: their space, and a pool of them for neighbours."""
+
+    def __init__(self, known: Sequence[Column], rows: np.ndarray, seed: int, ranks_all: bool) -> None:
+        random = random_stream(seed)
+
+        def draw(count: int) -> np.ndarray:
+            return rows if count >= len(rows) else np.sort(random.choice(rows, count, replace=False))
+
+        self._space = space = RobustSpace(
+            _taken(known, draw(min(_FITTED_ROWS, max(2_000, _FITTED_CELLS // len(known)))))
+        )
+        # The pool's size follows from the known rows alone, so a new row scores the same in any company.
+        self.drawn = draw(int(np.clip(_POOL_WORK / (len(rows) * (len(space.owners) + 20)), *_POOL_SIZES)))
+        # Strays must not vouch for each other.
+        is_stray = space.are_strays(_taken(known, self.drawn))
+        self.pooled = self.drawn[~is_stray] if is_stray.mean() < 0.5 else self.drawn
+        self._columns = _taken(known, self.pooled)
+        self._coordinates = space.coordinates(self._columns)
+        self.isolation = Isolation(space.whitened(self._coordinates))
+        landmarks = random.permutation(len(self.pooled))[:LANDMARKS]
+        self._ranking = (
+            Ranking(space, self._columns, self._coordinates, self.isolation, landmarks) if ranks_all else None
+        )
+
+    def scores(self, cells: Sequence[Column], places: np.ndarray) -> tuple[np.ndarray, np.ndarray | bool]:
+        """Of some rows, and whether each comes from remoteness. `places` are the rows' own in the pool, or -1."""
+        coordinates = self._coordinates[places] if (places >= 0).all() else self._space.coordinates(cells)
+        points = self._space.whitened(coordinates)
+        if self._ranking is None:
+            return self.isolation.flagged_scores(points, places), False
+        return self._ranking(cells, coordinates, places, self.isolation(points, places))
+
+    def explained(
+        self, cells: Sequence[Column], places: np.ndarray, is_remote: np.ndarray
+    ) -> list[tuple[OddValue, ...]]:
+        neighbours = self.isolation(self._space.whitened(self._space.coordinates(cells)), places).neighbours
+        return odd_values(self._space, cells, self._columns, self._coordinates, neighbours, is_remote)
 
 
 def find_outlying_rows(
@@ -64,48 +105,25 @@ def find_outlying_rows(
     )
     if len(rows) < table.rows:
         remarks += note(f"Left out {counted(table.rows - len(rows), 'row')} with no value in any used column.")
-    random = random_stream(seed)
-
-    def draw(count: int) -> np.ndarray:
-        return known_rows if count >= len(known_rows) else np.sort(random.choice(known_rows, count, replace=False))
-
-    space = RobustSpace(_taken(known, draw(min(_FITTED_ROWS, max(2_000, 4_000_000 // len(known))))))
-    # The pool's size follows from the known rows alone, so a new row scores the same in any company.
-    pooled = draw(int(np.clip(_POOL_WORK / (len(known_rows) * (len(space.owners) + 20)), *_POOL_SIZES)))
-    if len(pooled) < len(known_rows):
-        remarks += note(f"Neighbours were sought in a seeded sample of {len(pooled):,} rows.")
-    # Strays must not vouch for each other.
-    is_stray = space.are_strays(_taken(known, pooled))
-    pooled = pooled[~is_stray] if is_stray.mean() < 0.5 else pooled
-    pool_columns = _taken(known, pooled)
-    coordinates = space.coordinates(pool_columns)
-    isolation, place = Isolation(space.whitened(coordinates)), np.full(table.rows, -1)
+    scorer, place = _Scorer(known, known_rows, seed, ranks_all=most is None), np.full(table.rows, -1)
+    if len(scorer.drawn) < len(known_rows):
+        remarks += note(f"Neighbours were sought in a seeded sample of {len(scorer.drawn):,} rows.")
     if reference is None:
-        place[pooled] = np.arange(len(pooled))
-    landmarks = random.permutation(len(pooled))[:LANDMARKS]
-    ranking = Ranking(space, pool_columns, isolation, landmarks) if most is None else None
-
-    def scored_part(part: np.ndarray) -> tuple[np.ndarray, np.ndarray | bool]:
-        cells = _taken(columns, part)
-        own = space.coordinates(cells)
-        if ranking is None:
-            return isolation.flagged_scores(space.whitened(own), place[part]), False
-        return ranking(cells, own, place[part], isolation(space.whitened(own), place[part]))
+        place[scorer.pooled] = np.arange(len(scorer.pooled))
 
     scores, is_remote = np.full(table.rows, np.nan), np.zeros(table.rows, bool)
-    steps = [rows[span] for span in spans(len(rows), isolation.pool.points_per_task)]
-    for part, found in zip(steps, tracked("Finding neighbours", in_order(scored_part, steps), len(steps)), strict=True):
+    steps = [rows[span] for span in spans(len(rows), max(_FEWEST_IN_A_STEP, scorer.isolation.pool.points_per_task))]
+    parts = in_order(lambda part: scorer.scores(_taken(columns, part), place[part]), steps)
+    for part, found in zip(steps, tracked("Finding neighbours", parts, len(steps)), strict=True):
         scores[part], is_remote[part] = found
-    flagged = rows[scores[rows] > isolation.threshold]
+    threshold = scorer.isolation.threshold
+    flagged = rows[scores[rows] > threshold]
     worst = rows if top else flagged
     worst = worst[np.argsort(-scores[worst], kind="stable")][: top or most]
     listed = []
     for part in (worst[span] for span in spans(len(worst), 2_000)):
-        own = _taken(columns, part)
-        neighbours = isolation(space.whitened(space.coordinates(own)), place[part]).neighbours
-        for row, odd in zip(
-            part.tolist(), odd_values(space, own, pool_columns, neighbours, is_remote[part]), strict=True
-        ):
+        explained = scorer.explained(_taken(columns, part), place[part], is_remote[part])
+        for row, odd in zip(part.tolist(), explained, strict=True):
             names = tuple(value.column for value in odd)
             listed.append(Outlier(row + 1, float(scores[row]), names, odd, table.label(row), table.origins.of(row + 1)))
-    return Outliers(scores, isolation.threshold, len(flagged), tuple(listed), remarks)
+    return Outliers(scores, threshold, len(flagged), tuple(listed), remarks)
