@@ -9,6 +9,7 @@ import pytest
 from conftest import CASES, written
 from raw_cells import opened, read_both_ways
 
+import simaudit
 from simaudit import SimauditError
 
 
@@ -100,3 +101,11 @@ def test_a_damaged_file_gives_a_result_or_names_the_cause(seed, cli):
     run = cli("duplicates", written(bytes(content), "table.parquet"))
     assert run.code in (0, 2) and "bug" not in run.err
     assert run.code == 0 or "table.parquet" in run.err
+
+
+def test_repeated_text_keeps_its_type_when_unlike_files_are_deduplicated():
+    folder = folder_of(
+        {"0.parquet": {"city": ["Oslo"] * 40, "x": [1] * 40}, "1.parquet": {"city": ["Lima"] * 40, "x": ["a"] * 40}}
+    )
+    simaudit.find_duplicates(folder, dedupe="out.parquet")
+    assert pq.read_table("out.parquet")["city"].equals(pa.chunked_array([["Oslo", "Lima"]]))

@@ -16,7 +16,7 @@ from simaudit.sources.csv.dialect import Dialect
 from simaudit.sources.csv.text_file import TextFile
 
 _SCAN_BYTES = 2**20  # stays in cache for the several looks at it
-MOST_PANDAS_COLUMNS = 200  # each costs it a fixed time, most of all one of text, which Arrow does not need
+MOST_PANDAS_COLUMNS = 200  # each costs pandas a fixed time that Arrow does not need, and one of text the most
 
 
 class Floats(NamedTuple):

@@ -148,7 +148,8 @@ class ParquetSource(Source):
         names = self._stored_names(skipped)
         # Text that the file stores as a dictionary is ten times quicker to read as one.
         coded = set.intersection(*(part.repeating for part in self._parts))
-        return self._batch(self.whole(names, coded), names)
+        keeps_types = set(as_written) >= set(self.names)  # as for writing the rows out again
+        return self._batch(self.whole(names, () if keeps_types else coded), names)
 
     def batches(self, as_written: Collection[str] = (), skipped: Collection[str] = ()) -> Iterator[Batch]:
         """Small files and row groups are joined into batches worth the overhead of handling each column."""
