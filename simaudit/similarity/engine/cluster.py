@@ -1,5 +1,6 @@
 """Runs a job's tiles on a Dask cluster."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -11,12 +12,15 @@ from typing import Any
 from simaudit import __version__
 from simaudit.errors import SimauditError, missing_extra, require
 from simaudit.similarity.engine.reductions import Runner, Sums, Tile
-from simaudit.similarity.engine.tiles import tile_sums
+from simaudit.similarity.engine.tiles import PAIR_OVERHEAD, tile_sums
 from simaudit.similarity.measures.encoded_rows import Rows
 
 _CONNECT_SECONDS = 4
 _WORKERLESS_SECONDS = 15
-_TILES_PER_TASK = 12
+# About half a second of the kernel, beside which the scheduler's work for a task is small.
+_WORK_PER_TASK = 2.4e10
+# Each tile's block is one more input for the scheduler to track.
+_MOST_TILES_PER_TASK = 64
 
 
 def _hold(block: Rows) -> Rows:
@@ -61,11 +65,13 @@ def _run(client: Any, address: str, blocks: list[Rows], tiles: list[Tile]) -> It
     # Scattered data dies with its worker. The result of a task does not, because the scheduler can run it again.
     held = [client.submit(_hold, block, pure=False) for block in blocks]
     window = 8 * max(2, sum(client.nthreads().values()))
+    tile_work = len(blocks[0]) ** 2 * (len(blocks[0].cells) + PAIR_OVERHEAD)
+    per_task = min(_MOST_TILES_PER_TASK, math.ceil(_WORK_PER_TASK / tile_work))
     pending: deque[Any] = deque()
     for i, row in groupby(tiles, key=lambda tile: tile[0]):
         right = [None if j == i else held[j] for _, j in row]
-        for at in range(0, len(right), _TILES_PER_TASK):
-            pending.append(client.submit(_sum_tiles, held[i], *right[at : at + _TILES_PER_TASK], pure=False))
+        for at in range(0, len(right), per_task):
+            pending.append(client.submit(_sum_tiles, held[i], *right[at : at + per_task], pure=False))
             if len(pending) > window:
                 yield from _result(client, address, pending.popleft())
     while pending:

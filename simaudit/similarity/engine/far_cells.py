@@ -28,7 +28,7 @@ from simaudit.similarity.engine.packing import once_per_block, padded, slivers
 from simaudit.similarity.measures.encoded_rows import FarCells, Rows
 from simaudit.stats.randomness import random_stream
 
-_LANES = 32
+_LANES = 32  # two cache lines for each listed cell; with more, a sliver of 2,000 columns overflows the cache
 _TRIAL_ROWS = 256
 _TRIAL_PARTNERS = 4
 # Measured costs, in units of one column of one pair in the plain kernel.
@@ -69,7 +69,7 @@ def planned(rows: Rows, pairs: float) -> Rows:
         return rows
     drawn = np.sort(random_stream(0).permutation(len(rows))[:_TRIAL_ROWS])
     cells = np.ascontiguousarray(rows.cells.take(drawn, axis=1).T)
-    centre = rows.cells.mean(axis=1).astype(np.int32)
+    centre = cells.mean(axis=0).astype(np.int32)
     columns, bounds = _farthest(cells, centre, most + 1)
     first = np.tile(np.arange(len(cells)), _TRIAL_PARTNERS)
     second = random_stream(0).permutation(first)

@@ -14,11 +14,13 @@ T = TypeVar("T")
 
 
 def once_per_block(pack: Callable[[Rows], T]) -> Callable[[Rows], T]:
+    name = f"{pack.__module__}.{pack.__name__}"
+
     @wraps(pack)
     def packed(block: Rows) -> T:
-        if pack not in block.packed:
-            block.packed[pack] = pack(block)
-        return block.packed[pack]
+        if name not in block.packed:
+            block.packed[name] = pack(block)
+        return block.packed[name]
 
     return packed
 

@@ -23,7 +23,7 @@ from simaudit.similarity.measures.encoded_rows import Rows
 _RARE = 0.008
 # Every block keeps a table with a place for each repeated value of a column with rare ties.
 _MOST_LOOKED_UP = 4096
-_CELLS_PER_TASK = 200_000
+_CELLS_PER_TASK = 200_000  # which stay in cache from being copied to being narrowed
 _SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio, as in Fibonacci hashing
 _STRIP = 48  # rows that meet each sliver while it is in cache
 _COPIED = 16  # rows that share a value, copied as one vector
@@ -158,7 +158,7 @@ class _Packed(NamedTuple):
 
 @once_per_block
 def packed(block: Rows) -> _Packed | None:
-    if block.codes is None or block.rare_codes is None or len(block.codes) + len(block.rare_codes) == 0:
+    if block.codes is None or block.rare_codes is None or not block.has_ties:
         return None
     rare = np.ascontiguousarray(block.rare_codes)
     # One more code than the block has stands for all those that only other blocks have.

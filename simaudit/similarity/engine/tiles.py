@@ -19,9 +19,9 @@ COMPILE_FROM = 1.1e8
 # Compiled code pads a block to a multiple of this many rows, which all its strips and vectors divide.
 PANEL = 192
 # A tile's counts of ties stay in cache, and a row's place in its block fits 16 bits.
-_LONGEST_SIDE = 8 * PANEL
-# The same for a tile that keeps a whole value for each pair.
-_CACHED_SIDE = 3 * PANEL
+_SIDE_WITH_TIES = 8 * PANEL
+# A whole value for each pair stays in cache.
+_SIDE_WITH_VALUES = 3 * PANEL
 # Not a power of two, at which the columns of a tile share their places in the cache and transposing it crawls.
 _PRODUCT_SIDE = 248
 # About 40 ms of the kernel, which bounds the wait after Ctrl-C.
@@ -78,8 +78,13 @@ def block_side(rows: Rows, keeps_values: bool) -> int:
     side = np.sqrt(_WORK_PER_TILE / width)
     if not rows.compiled:
         return _PRODUCT_SIDE * (2 if keeps_values and side > 1.5 * _PRODUCT_SIDE else 1)
-    longest = _CACHED_SIDE if keeps_values or rows.far else _LONGEST_SIDE
-    return max(1, round(min(side, len(rows) / 4, longest) / PANEL)) * PANEL
+    if not keeps_values:
+        side = min(side, len(rows) / 4)
+    if keeps_values or rows.far:
+        side = min(side, _SIDE_WITH_VALUES)
+    elif rows.has_ties:
+        side = min(side, _SIDE_WITH_TIES)
+    return max(1, round(side / PANEL)) * PANEL
 
 
 def spans(count: int, side: int) -> list[slice]:

@@ -19,7 +19,8 @@ def squared_gap(a: Any, b: Any) -> Any:
 
 
 def cubed_gap(a: Any, b: Any) -> Any:
-    return squared_gap(a, b) * gap(a, b)
+    difference = gap(a, b)
+    return difference * difference * difference
 
 
 def square_root(total: Any, ties: Any, norms: Any, constants: Any) -> Any:

@@ -59,10 +59,14 @@ class Rows:
     rough_right: np.ndarray | None = None
     sizes: np.ndarray | None = None  # each row's part in how large the terms of that product are
     is_dot: bool = False  # the product peaks at the two sizes' sum for identical rows, where a distance is 0
-    packed: dict[Any, Any] = field(default_factory=dict, init=False, compare=False)
+    packed: dict[str, Any] = field(default_factory=dict, init=False, compare=False)
 
     def __len__(self) -> int:
         return self.cells.shape[1]
+
+    @property
+    def has_ties(self) -> bool:
+        return any(codes is not None and len(codes) for codes in (self.codes, self.rare_codes))
 
     def copies(self) -> np.ndarray:
         return np.ones(len(self)) if self.weights is None else self.weights.astype(np.float64)
