@@ -22,8 +22,9 @@ PANEL = 192
 _SIDE_WITH_TIES = 8 * PANEL
 # A whole value for each pair stays in cache.
 _SIDE_WITH_VALUES = 3 * PANEL
-# Not a power of two, at which the columns of a tile share their places in the cache and transposing it crawls.
-_PRODUCT_SIDE = 248
+# A larger tile takes fresh pages from the system each time. At a power of two, a tile's columns share their places
+# in the cache, and transposing it crawls.
+_PRODUCT_SIDE = 312
 # About 40 ms of the kernel, which bounds the wait after Ctrl-C.
 _WORK_PER_TILE = 2e9
 
@@ -75,9 +76,9 @@ def block_side(rows: Rows, keeps_values: bool) -> int:
     width = len(rows.cells) + PAIR_OVERHEAD
     if not rows.compiled and rows.left is None:
         return int(np.clip(np.sqrt(3e7 / width), 4, 200))
-    side = np.sqrt(_WORK_PER_TILE / width)
     if not rows.compiled:
-        return _PRODUCT_SIDE * (2 if keeps_values and side > 1.5 * _PRODUCT_SIDE else 1)
+        return _PRODUCT_SIDE
+    side = np.sqrt(_WORK_PER_TILE / width)
     if not keeps_values:
         side = min(side, len(rows) / 4)
     if keeps_values or rows.far:
