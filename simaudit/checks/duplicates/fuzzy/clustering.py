@@ -7,7 +7,7 @@ from simaudit.checks.duplicates.fuzzy.comparing import Comparer, Level
 from simaudit.checks.duplicates.fuzzy.model import Model, probability_of
 from simaudit.runtime import in_order
 
-_SPOKESMEN = 4  # rows of a group that are compared for it
+_SPOKESMEN = 8  # rows of a group that are compared for it
 _WORTH_A_LOOK = 0.02  # a pair less likely than this does not come to match by way of other rows
 _LINKS_PER_STEP = 2**12
 
@@ -63,9 +63,11 @@ class _Groups:
         ratios = np.add.reduceat(np.exp(self.model.weights(compared)) * is_filled, starts, 1)
         filled = np.add.reduceat(is_filled, starts, 1, dtype=np.float32)
         weights = np.log(np.where(filled > 0, ratios / np.maximum(filled, 1), 1))
-        # That several rows on each side disagree says more than that two do.
-        weights *= np.where(weights < 0, np.sqrt(filled), 1)
-        return weights.sum(0) + self.model.prior
+        # One row's slip is one slip, however many rows it is held against. Several on each side say more.
+        witnesses = np.sqrt(filled * np.minimum(across, down) / np.maximum(across, down))
+        weights *= np.where(weights < 0, np.maximum(witnesses, 1), 1)
+        # A thing that has many rows is the likelier to have more.
+        return weights.sum(0) + self.model.prior + np.log(counts) / 2
 
 
 def cluster(

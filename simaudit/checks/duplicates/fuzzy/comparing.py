@@ -69,7 +69,7 @@ class Comparer:
             field.content is Content.AMOUNT or (field.content is Content.CODE and holders.max() == 1)
             for field, holders in zip(records.fields, self.holders, strict=True)
         ]
-        texts = [at for at, field in enumerate(records.fields) if field.is_text]
+        texts = [at for at, field in enumerate(records.fields) if field.content.is_text]
         texts.sort(key=lambda at: -np.count_nonzero(records.fields[at].cells >= 0))
         self.swappable = list(combinations(texts[:_MOST_SWAPPABLE], 2))
 

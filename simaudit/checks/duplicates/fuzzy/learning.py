@@ -84,7 +84,7 @@ def _differing(records: Records, by_chance: np.ndarray) -> tuple[np.ndarray, np.
     differs[:, : Level.FAINT], differs[:, Level.RENUMBERED :] = False, True
     is_name = is_telling & [field.content is Content.WORDS for field in records.fields]
     if not is_name.any():
-        is_name = is_telling & [field.is_text for field in records.fields]
+        is_name = is_telling & [field.content.is_text for field in records.fields]
     differs[is_name, Level.FAINT] = True
     return differs & is_telling[:, None], is_name
 

@@ -31,6 +31,10 @@ class Content(Enum):
     CODE = auto()  # a phone number, a date or a whole number
     AMOUNT = auto()  # numbers with fractions
 
+    @property
+    def is_text(self) -> bool:
+        return self in (Content.WORDS, Content.TEXT)
+
 
 @dataclass
 class Field:
@@ -39,10 +43,6 @@ class Field:
     name: str
     content: Content
     cells: np.ndarray
-
-    @property
-    def is_text(self) -> bool:
-        return self.content in (Content.WORDS, Content.TEXT)
 
 
 @dataclass
@@ -152,7 +152,7 @@ def read_records(tables: Sequence[Table], rows: np.ndarray) -> Records:
     moments = [part for part in parts if _has_hours(part)]
     parts = [part for part in parts if part not in moments]
     read = list(filter(None, each(lambda part: _read(part, rows), parts, len(rows) * len(parts))))
-    reduced = without_overlap([column.words for column in read], [column.content is Content.WORDS for column in read])
+    reduced = without_overlap([column.words for column in read], [column.content.is_text for column in read])
     coded = each(encoded, reduced, len(rows) * len(reduced))
     spaced = pa.concat_arrays([pa.array([], pa.large_string()), *(words for _, words in coded)])
     places, joined = encoded(pc.replace_substring(spaced, " ", ""))

@@ -18,7 +18,7 @@ _MOST_ROWS, _MOST_ROWS_IF_SALES = 10, 1.5
 
 def why_no_list(records: Records) -> str:
     """Empty if the table looks like a list of things: its text has many values, and tells most rows apart."""
-    texts = [field for field in records.fields if field.is_text]
+    texts = [field for field in records.fields if field.content.is_text]
     varieties = [np.count_nonzero(records.counts(field)) for field in texts]
     if max(varieties, default=0) < max(1, min(len(records.distinct) / 4, _ENOUGH_NAMES)):
         return "no column holds names or addresses"
