@@ -18,6 +18,7 @@ _USUAL_LEVELS, _USUAL_WEIGHT = np.array([0.6, 0.18, 0.08, 0.04, 0.02, 0.08]), 3
 # The matches that are found are the easy ones, so this share of what is assumed always stays.
 _USUAL_SHARE = 0.1
 _SEED_LIKENESS = 0.4
+_LONG_CELL = 12  # characters: more than a name, a town or a date has
 _TELLING = 0.03  # a field tells things apart if fewer strangers than this share it
 # Without these limits a family would pass for one person whose name keeps changing, and namesakes for one who moves.
 _MOST_NAMES_DIFFERING, _MOST_DIFFERING = 0.2, 0.7
@@ -69,12 +70,19 @@ def _are_seeds(pairs: Pairs, likeness: np.ndarray, count: int) -> np.ndarray:
     return (likeness >= _SEED_LIKENESS) & (likeness == best[pairs.first]) & (likeness == best[pairs.second])
 
 
-def _by_chance(in_strangers: np.ndarray, in_candidates: np.ndarray, filled: np.ndarray) -> np.ndarray:
-    """The share of each level among non-matches. Each count leaves one pair out, or it would speak against itself."""
-    drawn = (in_strangers - 1).clip(0) + np.eye(LEVELS)[Level.DIFFERENT]
+def _by_chance(
+    in_strangers: np.ndarray, in_candidates: np.ndarray, filled: np.ndarray, is_long: np.ndarray
+) -> np.ndarray:
+    """The share of each level among non-matches.
+
+    Even in a small table some two short cells are alike by chance, so their counts gain a pair. Long cells seldom are,
+    so their counts lose one, or the only pair at its level would speak against itself.
+    """
+    added = np.where(is_long, -1, 1)[:, None]
+    drawn = (in_strangers - is_long[:, None]).clip(0) + np.eye(LEVELS)[Level.DIFFERENT]
     # A level too rare to show among the strangers that were drawn has at least the pairs seen among the candidates.
-    seen = ((in_candidates - 1).clip(0) + 0.1) / (filled * (filled - 1) / 2)[:, None]
-    return np.maximum(seen, drawn / drawn.sum(1, keepdims=True))
+    seen = (in_candidates + added).clip(0.1) / (filled * (filled - 1) / 2)[:, None]
+    return np.maximum(seen.clip(max=1), drawn / drawn.sum(1, keepdims=True))
 
 
 def _differing(records: Records, by_chance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -133,11 +141,13 @@ def learn(records: Records, comparer: Comparer, pairs: Pairs, likeness: np.ndarr
     counted = np.append(stands_for, np.zeros(ends[-1] - ends[0]))
 
     filled = np.array([max(2, np.count_nonzero(field.cells[records.distinct] >= 0)) for field in records.fields])
+    lengths = np.array([comparer.lengths[field.cells[field.cells >= 0]].mean() for field in records.fields])
+    is_long = (lengths >= _LONG_CELL) | (len(lengths) == 1)  # a lone column has no other to bear it out
     seeds = pairs[_are_seeds(pairs, likeness, len(records))].packed()
     chances = np.isin(np.concatenate([part.packed() for part in (pairs[chosen], *parts)]), seeds).astype(float)
     for done in range(_ROUNDS):
         of_candidates, of_strangers, *of_sharers = np.split(chances, ends[:-1])
-        by_chance = _by_chance(strangers.tally(1 - of_strangers), candidates.tally(1 - of_candidates), filled)
+        by_chance = _by_chance(strangers.tally(1 - of_strangers), candidates.tally(1 - of_candidates), filled, is_long)
         differs, is_name = _differing(records, by_chance)
         counts, matches = candidates.tally(of_candidates), of_candidates @ stands_for + 1
         model = Model(

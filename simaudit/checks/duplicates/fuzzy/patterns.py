@@ -20,11 +20,14 @@ class Patterns:
         self.differs = np.take_along_axis(differing, levels[:, firsts].astype(int), 1)
         rates = ((model.in_matches * model.differs).sum(1) * model.compared)[:, None]
         self.expected = model.matches * (_SLACK * np.where(self.differs, rates, 1 - rates).prod(0) + _FREE_SHARE)
-        self.expected += ~self.differs[model.is_name].any(0)  # one pair with the same name is no pattern
+        has_same_name = ~self.differs[model.is_name].any(0)
+        self.expected += has_same_name  # one such pair is no pattern
+        # Where the name and two more details agree, what differs describes the entry, like an account number.
+        is_detail = model.differs.any(1) & ~model.is_name
+        details = (model.compared * is_detail) @ ~self.differs
+        self.expected[has_same_name & (details > 1.5) | ~self.differs.any(0)] = model.records**2
 
     def credible(self, found: np.ndarray) -> np.ndarray:
         """For each pair, the share of the matches `found` with its pattern that independent slips can account for."""
         observed = np.bincount(self.of_pairs, found, len(self.expected))
-        shares = self.expected / np.maximum(observed, self.expected)
-        shares[~self.differs.any(0)] = 1
-        return shares[self.of_pairs]
+        return (self.expected / np.maximum(observed, self.expected))[self.of_pairs]
