@@ -20,7 +20,10 @@ from conftest import IRIS, ROOT, SAMPLES
 from simaudit import SimauditError, find_duplicates
 from simaudit.checks.duplicates.fuzzy import candidates, clustering
 from simaudit.checks.duplicates.fuzzy.candidates import Pairs
+from simaudit.checks.duplicates.fuzzy.records import read_records
 from simaudit.checks.duplicates.fuzzy.words import Words
+from simaudit.columns.loading import load
+from simaudit.sources.options import ReadOptions
 
 CUSTOMERS, SIGNUPS = SAMPLES / "customers.csv", SAMPLES / "signups.csv"
 CUSTOMER_GROUPS = [(1, 8), (2, 12), (4, 20), (7, 17), (23, 24)]
@@ -139,6 +142,25 @@ def test_ids_and_times_of_entry_are_set_aside():
     result = find_duplicates(table, fuzzy=True)
     assert [group.rows for group in result.groups] == CUSTOMER_GROUPS
     assert "Near rows may differ freely in id, entered." in result.notes
+
+
+def test_numbers_that_differ_in_every_repeat_do_not_hide_it():
+    chance = random.Random(0)
+    extra = {name: chance.sample(range(10**12, 10**13), 24) for name in ("account", "card", "ticket")}
+    assert groups_in(pd.read_csv(CUSTOMERS).assign(**extra)) == CUSTOMER_GROUPS
+
+
+def test_in_a_short_list_a_shared_first_name_is_chance():
+    table = pd.read_csv(CUSTOMERS)[["first_name", "last_name", "street"]].drop([7, 11, 13, 16, 19, 23])
+    table.loc[0, "first_name"] = "Priya"
+    assert groups_in(table.reset_index(drop=True)) == []
+
+
+def test_a_long_number_reads_the_same_as_a_code_and_as_a_measure():
+    table = pd.DataFrame({"phone": ["4411349607215", "0800123456", "17"]})
+    for kind in ("id", "number"):
+        records = read_records([load(table, ReadOptions(kind={"phone": kind}))], np.arange(3))
+        assert records.joined.to_pylist() == table["phone"].tolist()
 
 
 def test_threads_and_the_names_of_columns_change_nothing(monkeypatch):

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from simaudit.cells.arrays import Cells, as_text, blanked, count_codes, encoded, equal_to, matching, stack_arrays
 from simaudit.cells.hashing import hash_rows
+from simaudit.cells.numbers import EXACT_INTEGERS
 from simaudit.checks.duplicates.fuzzy.overlap import without_overlap
 from simaudit.runtime import each
 from simaudit.table import Column, Kind, Table
@@ -75,7 +76,12 @@ def _has_hours(parts: Sequence[Column]) -> bool:
 def _written(column: Column) -> Cells:
     """A date that could be read is given year first. Any other cell is given as it stands."""
     if column.kind is Kind.NUMBER:
-        read = as_text(pa.array(column.cells, from_pandas=True))
+        # A phone number must come out the same whether it was read as a code or as a number: not as 4.4e+12 or 800.
+        is_whole = (np.abs(column.cells) < EXACT_INTEGERS) & (column.cells == np.trunc(column.cells))
+        wholes = pa.array(np.where(is_whole, column.cells, 0).astype(np.int64), mask=~is_whole)
+        read = pc.coalesce(as_text(wholes), as_text(pa.array(column.cells, from_pandas=True)))
+        if column.verbatim is not None:
+            read = blanked(read, pa.array(~column.missing if column.is_verbatim is None else column.is_verbatim))
     elif column.times is not None:
         seconds = column.times.local
         is_known = np.isfinite(seconds)
