@@ -128,7 +128,7 @@ def audit(
             examples=example_rows(findings, subject),
             distributions=tuple(drawn for _, drawn in described[:_MOST_HISTOGRAMS] if drawn),
             heat_map=heat_map,
-            issue_table=issue_file.finish(to_fix, source, table.labels if to_fix and issue_file.is_wanted else None),
+            issue_table=issue_file.finish(to_fix, source, subject.labels if to_fix and issue_file.is_wanted else None),
             referenced=rulebook.referenced,
             **job.fields_of(table.remarks + remarks + rulebook.remarks + of_searches + of_similarity),
         )

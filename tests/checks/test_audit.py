@@ -45,7 +45,7 @@ def test_the_report_leads_with_what_to_fix_and_not_with_a_pass(cli):
     lines = cli("audit", SAMPLES / "orders_messy.csv").out.splitlines()
     assert lines[0].startswith("WARN")
     assert [line.split()[1] for line in lines if line.startswith("warn")][:3] == ["keys", "repeats", "spelling"]
-    assert "1003  region: 'SOUTH' → 'south'" in lines
+    assert "1003 (99001)  region: 'SOUTH' → 'south'" in lines
     pd.DataFrame({"x": [n / 7 for n in range(50)]}).to_csv("t.csv", index=False)
     assert cli("audit", "t.csv").out.startswith("PASS")
 

@@ -47,6 +47,8 @@ WRONG = {
     "percent": (amounts(0.03, 0.9), "0.5%", "pattern", "0.5"),
     "a word among numbers": (amounts(), "free", "pattern", None),
     "no such day": (days("2024-01-01", 600), "2024-02-30", "pattern", None),
+    "another date layout": (days("2024-01-01", 600), "25/03/2024", "pattern", "2024-03-25"),
+    "1900 in another layout": (days("2024-01-01", 600), "1900/01/01", "placeholder", None),
     "-999": (amounts(), "-999", "placeholder", None),
     "99999": (amounts(), "99999", "placeholder", None),
     "1900": (days("2024-01-01", 600), "1900-01-01", "placeholder", None),

@@ -33,12 +33,13 @@ def example_rows(findings: Sequence[Finding], subject: Subject) -> tuple[Example
     marked = {name for row in pointed for name in (*pointed[row], *fixes[row])}
     shown = set(sorted(subject.columns, key=lambda column: column.name not in marked)[:_MOST_COLUMNS])
     columns, table = [column for column in subject.columns if column in shown], subject.table
+    labels = subject.labels
     return tuple(
         ExampleRow(
             row + 1,
-            table.label(row),
+            None if labels is None or labels.missing[row] else str(labels.value(row)),
             table.origins.of(row + 1),
-            tuple(fixes[row].get(c.name) or _cell(c, row, c.name in broken, c is table.labels) for c in columns),
+            tuple(fixes[row].get(c.name) or _cell(c, row, c.name in broken, c is labels) for c in columns),
         )
         for row, broken in pointed.items()
     )

@@ -20,7 +20,7 @@ from simaudit.results import Cell, ColumnSummary, Distribution
 from simaudit.runtime import each
 from simaudit.settings import Settings
 from simaudit.stats.ranks import sorted_present
-from simaudit.table import Column, Extent, Kind, Role, Table
+from simaudit.table import CODE, Column, Extent, Kind, Role, Table
 
 LISTED = 20
 
@@ -79,6 +79,16 @@ class Subject:
     @cached_property
     def summarised(self) -> list[tuple[Column, ColumnSummary]]:
         return [(column, summary) for column, (summary, _) in zip(self.columns, self.described, strict=True)]
+
+    @cached_property
+    def labels(self) -> Column | None:
+        """What names a row to fix. An id with a few repeats still helps to find it."""
+        ids = (
+            column
+            for column, summary in self.summarised
+            if column.kind is Kind.ID and column.meaning.reason != CODE and (summary.distinct or 0) >= 0.9 * len(column)
+        )
+        return self.table.labels or next(ids, None)
 
     @cached_property
     def duplicates(self) -> Duplicates:

@@ -12,6 +12,7 @@ from simaudit.checks.cells import placeholders
 from simaudit.checks.cells.blame import blamed
 from simaudit.checks.cells.dependencies import dependency_of, likely_pairs
 from simaudit.checks.cells.distinct import Distinct
+from simaudit.checks.cells.forms import other_date_layouts
 from simaudit.checks.cells.shapes import off_pattern, with_stray_signs
 from simaudit.checks.cells.typos import typos
 from simaudit.checks.cells.unreadable import unreadable_values
@@ -54,6 +55,9 @@ def _of_measure(column: Column, is_on: IsOn) -> list[WrongCells]:
     is_number, wrong = column.kind is Kind.NUMBER, []
     if is_on(PLACEHOLDER):
         wrong += placeholders.placeholder_numbers(column) if is_number else placeholders.placeholder_dates(column)
+    if is_on(PATTERN) and not is_number:
+        unlisted = (found.only(_are_unlisted(found.rows, wrong)) for found in other_date_layouts(column))
+        wrong += [found for found in unlisted if len(found.rows)]
     if column.is_unreadable is None:
         return wrong
     unreadable = Distinct.of_unreadable(column)
@@ -114,10 +118,12 @@ def _mended(searched: _Searched) -> Distinct:
     )
 
 
+def _are_unlisted(rows: np.ndarray, listed: Sequence[WrongCells]) -> np.ndarray:
+    return ~np.isin(rows, np.concatenate([rows[:0], *(wrong.rows for wrong in listed)]))
+
+
 def _are_news(dispute: WrongCells, searched: _Searched) -> np.ndarray:
-    are_news = np.ones(len(dispute.rows), bool)
-    for wrong in searched.wrong:
-        are_news &= ~np.isin(dispute.rows, wrong.rows)
+    are_news = _are_unlisted(dispute.rows, searched.wrong)
     if searched.column.is_unreadable is not None:
         are_news &= ~searched.column.is_unreadable[dispute.rows]
     return are_news
