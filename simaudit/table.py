@@ -199,6 +199,13 @@ class Column:
         parts = self.cells, self.spelling, self.verbatim, self.is_verbatim, self.is_unreadable
         return Column(self.name, self.meaning, *map(taken, parts), times=times)  # type: ignore[misc]
 
+    def as_written(self, rows: np.ndarray) -> Cells:
+        """The text of these readable cells. A number keeps its unit and separators, and yes stays yes."""
+        if self.spelling is not None and self.spelling.written is not None:
+            return as_text(self.spelling.written.take(self.spelling.codes[rows]))
+        cells = self.cells if self.long_integers is None else self.long_integers
+        return as_text(pa.array(cells[rows]) if isinstance(cells, np.ndarray) else cells.take(rows))
+
     def as_given(self, row: int) -> float | int | str | None:
         """Like `value`, but with a text's outer spaces, or the word that could not be read as a number."""
         if self.verbatim is not None and (self.is_verbatim is None or self.is_verbatim[row]):

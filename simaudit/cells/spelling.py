@@ -45,7 +45,8 @@ GARBLED = "with garbled characters"
 @dataclass(frozen=True, eq=False)
 class Spelling:
     codes: np.ndarray  # for each row, which distinct cell it holds; -1 for none
-    forms: Callable[[], Mapping[Aspect, Forms]]  # lazy, because only the gates look
+    forms: Callable[[], Mapping[Aspect, Forms]]  # lazy, because few commands look
+    written: Cells | None = None  # the distinct cells, for numbers that are not all plain, such as $5 or yes
 
     def take(self, rows: np.ndarray) -> "Spelling":
         return replace(self, codes=self.codes.take(rows))

@@ -10,6 +10,7 @@ from typer.core import TyperGroup
 import simaudit
 from simaudit.cli import options as o
 from simaudit.cli.invocation import Invocation
+from simaudit.cli.quick_start import start_arrow_without_pandas
 from simaudit.errors import require
 
 # As in the README.
@@ -65,6 +66,7 @@ def command(
             invocation.check_outputs([*map(given.get, (*files, "issues")), *(given.get("tables") or ())])
             if name == "matrix":
                 given["most_cells"] = _MOST_PRINTED_CELLS[invocation.format]
+            start_arrow_without_pandas()
             with invocation.progress():
                 result = function(**_as_keywords(given))
             raise typer.Exit(invocation.finish(result))

@@ -165,7 +165,9 @@ def _are_codes(seen: Evidence, name: str) -> bool:
     """Whether the numbers name things, and do not measure them."""
     if seen.clues[clue.NO_FLOAT] or _keep_leading_zeros(seen):
         return True
-    if not seen.are_whole or seen.units:
+    # Among thousands of stock codes, one such as 84509g is no weight.
+    has_units = seen.units and not (names.is_code_name(name) and are_few(seen.units.total(), seen.numbers))
+    if not seen.are_whole or has_units:
         return False
     if names.is_id_name(name):
         return True

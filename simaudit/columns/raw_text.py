@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -175,7 +176,8 @@ class RawText(RawCells):
             Aspect.NOTATION: Forms(numbers.notations, NOTATIONS),
         }
         cells = self._per_row(np.where(is_number & fits, values, np.nan), np.nan)
-        column = Column(self.hints.name, decision.meaning, cells, self._spelling(is_number, lambda: forms))
+        spelled = replace(self._spelling(is_number, lambda: forms), written=self.trimmed)
+        column = Column(self.hints.name, decision.meaning, cells, spelled)
         if is_unreadable.any():
             column.is_unreadable = self._per_row(is_unreadable, False)
         is_lossy = is_unreadable | (np.abs(values) >= EXACT_INTEGERS) | spelling.are_zero_padded(self.trimmed)

@@ -70,3 +70,14 @@ def test_unreadable_cells_are_reported_once_but_mixed_can_still_fail(cli):
     pd.DataFrame({"x": [*(n / 7 for n in range(50)), "free"]}).to_csv("t.csv", index=False)
     assert "mixed" not in cli("audit", "t.csv").out
     assert not simaudit.audit("t.csv", config={"severity": {"mixed": "fail"}}).passed
+
+
+def test_example_rows_and_suggestions_show_numbers_as_written(cli):
+    shops = [f"S{n % 10 + 100}" for n in range(200)]
+    table = pd.DataFrame(
+        {"shop": shops, "rent": [f"${n % 10 + 1},200" for n in range(200)], "open": ["yes", "no"] * 100}
+    )
+    table.loc[14, "rent"] = None
+    table.to_csv("t.csv", index=False)
+    report = cli("audit", "t.csv").out
+    assert ("rent: blank → '$5,200'" in report, "open=yes" in report) == (True, True)

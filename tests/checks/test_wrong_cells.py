@@ -45,6 +45,8 @@ WRONG = {
     "stray signs among few values": (drawn(STATES[:3]), "AK-*", "pattern", "AK"),
     "a short phone": ([f"(555) 010-{n:04}" for n in range(600)], "(555) 010-123", "pattern", None),
     "percent": (amounts(0.03, 0.9), "0.5%", "pattern", "0.5"),
+    "a currency sign": (amounts(), "$45.5", "pattern", "45.5"),
+    "a lost unit": ([f"{value} kg" for value in amounts()], "45.5", "pattern", None),
     "a word among numbers": (amounts(), "free", "pattern", None),
     "no such day": (days("2024-01-01", 600), "2024-02-30", "pattern", None),
     "another date layout": (days("2024-01-01", 600), "25/03/2024", "pattern", "2024-03-25"),

@@ -2,6 +2,8 @@ import pandas as pd
 import pytest
 from reading import cells, kinds, read
 
+import simaudit
+
 
 @pytest.mark.parametrize(
     ("name", "values", "kind"),
@@ -116,3 +118,9 @@ def test_dataframes_with_any_dtype():
 def test_times(spelled, wanted):
     seconds = read(pd.DataFrame({"date": spelled})).columns[0].seconds
     assert pd.to_datetime(seconds, unit="s").astype(str).fillna("NaT").tolist() == wanted
+
+
+def test_a_code_that_ends_like_a_unit_does_not_make_codes_amounts():
+    codes = [*map(str, range(21_000, 21_100)), "84509g", "85123A"] * 3
+    (column,) = simaudit.audit(pd.DataFrame({"StockCode": codes})).profile
+    assert column.kind == "text"

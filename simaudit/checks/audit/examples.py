@@ -8,7 +8,7 @@ from simaudit.checks.audit.subject import Subject
 from simaudit.checks.cells.wrong import CELL_CHECKS, WrongCells
 from simaudit.checks.rules.rule import RULE
 from simaudit.results import ExampleCell, ExampleRow, Finding
-from simaudit.table import Column, Role
+from simaudit.table import Column, Kind, Role
 
 _MOST_ROWS, _MOST_COLUMNS = 6, 30
 
@@ -57,4 +57,6 @@ def _cell(column: Column, row: int, is_wrong: bool, is_label: bool) -> ExampleCe
     is_private = column.meaning.role in (Role.KEY, Role.FREE_TEXT, Role.NONE)
     if is_private and not (is_wrong or is_label or column.missing[row]):
         return ExampleCell(column.name, None, is_hidden=True)
-    return ExampleCell(column.name, column.as_given(row), is_wrong=is_wrong)
+    is_number = column.kind is Kind.NUMBER and not column.missing[row]
+    value = column.as_written(np.array([row]))[0].as_py() if is_number else column.as_given(row)
+    return ExampleCell(column.name, value, is_wrong=is_wrong)

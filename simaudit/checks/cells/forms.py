@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from simaudit.cells.arrays import as_text
 from simaudit.cells.date_layouts import ISO_DATE
-from simaudit.cells.spelling import Aspect
+from simaudit.cells.spelling import NO_UNIT, Aspect
 from simaudit.cells.times import spelled_time
 from simaudit.checks.cells.wrong import PATTERN, WrongCells
 from simaudit.table import Column
@@ -27,6 +27,15 @@ def _in_other_forms(column: Column, aspect: Aspect) -> tuple[str, np.ndarray]:
     return forms.names[usual], np.flatnonzero(is_other)
 
 
+def other_units(column: Column) -> Iterator[WrongCells]:
+    """$5 among plain numbers, or a bare 5 among dollars. A zero needs no unit."""
+    usual, rows = _in_other_forms(column, Aspect.UNIT)
+    if len(rows := rows[column.cells[rows] != 0]):
+        bare = pa.array(column.cells[rows], mask=np.full(len(rows), usual != NO_UNIT))
+        fault = "with a unit that the others lack" if usual == NO_UNIT else f"not marked as {usual}"
+        yield WrongCells(PATTERN, column.name, fault, rows, column.as_written(rows), as_text(bare))
+
+
 def other_date_layouts(column: Column) -> Iterator[WrongCells]:
     usual, rows = _in_other_forms(column, Aspect.DATE_LAYOUT)
     if len(rows) and column.times is not None:
@@ -34,5 +43,5 @@ def other_date_layouts(column: Column) -> Iterator[WrongCells]:
         # A time with a zone would lose it.
         seconds = np.where(times.local[rows] == times.universal[rows], times.local[rows], np.nan).tolist()
         suggested = [spelled_time(time) if is_iso and time == round(time, 0) else None for time in seconds]
-        values, suggestions = as_text(column.cells.take(rows)), pa.array(suggested, pa.large_string())
+        values, suggestions = column.as_written(rows), pa.array(suggested, pa.large_string())
         yield WrongCells(PATTERN, column.name, f"not written {usual}", rows, values, suggestions)

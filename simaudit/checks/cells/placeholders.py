@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simaudit.cells.arrays import among, as_text, flags
+from simaudit.cells.arrays import among, flags
 from simaudit.cells.times import DAY
 from simaudit.checks.cells.distinct import Distinct
 from simaudit.checks.cells.wrong import PLACEHOLDER, WrongCells
@@ -52,7 +52,7 @@ def placeholder_numbers(column: Column) -> list[WrongCells]:
     if low <= 0 < high and _is_zero_a_gap(column.name, values[~found] if found.any() else values):
         found |= values == 0
     rows = np.flatnonzero(found)
-    return _cells(column, rows, pa.array(values[rows]))
+    return _cells(column, rows)
 
 
 def _is_customary(value: float) -> bool:
@@ -111,10 +111,14 @@ def placeholder_dates(column: Column) -> list[WrongCells]:
         if np.count_nonzero(on_it) >= 5 * nearby.max(initial=0):
             found |= on_it
     rows = np.flatnonzero(found)
-    return _cells(column, rows, column.cells.take(rows))
+    return _cells(column, rows)
 
 
-def _cells(column: Column, rows: np.ndarray, values: pa.Array) -> list[WrongCells]:
+def _cells(column: Column, rows: np.ndarray) -> list[WrongCells]:
     if not len(rows):
         return []
-    return [WrongCells(PLACEHOLDER, column.name, FAULT, rows, as_text(values), pa.nulls(len(rows), pa.large_string()))]
+    return [
+        WrongCells(
+            PLACEHOLDER, column.name, FAULT, rows, column.as_written(rows), pa.nulls(len(rows), pa.large_string())
+        )
+    ]

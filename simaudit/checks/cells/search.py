@@ -12,7 +12,7 @@ from simaudit.checks.cells import placeholders
 from simaudit.checks.cells.blame import blamed
 from simaudit.checks.cells.dependencies import dependency_of, likely_pairs
 from simaudit.checks.cells.distinct import Distinct
-from simaudit.checks.cells.forms import other_date_layouts
+from simaudit.checks.cells.forms import other_date_layouts, other_units
 from simaudit.checks.cells.shapes import off_pattern, with_stray_signs
 from simaudit.checks.cells.typos import typos
 from simaudit.checks.cells.unreadable import unreadable_values
@@ -55,8 +55,9 @@ def _of_measure(column: Column, is_on: IsOn) -> list[WrongCells]:
     is_number, wrong = column.kind is Kind.NUMBER, []
     if is_on(PLACEHOLDER):
         wrong += placeholders.placeholder_numbers(column) if is_number else placeholders.placeholder_dates(column)
-    if is_on(PATTERN) and not is_number:
-        unlisted = (found.only(_are_unlisted(found.rows, wrong)) for found in other_date_layouts(column))
+    if is_on(PATTERN):
+        other_forms = other_units(column) if is_number else other_date_layouts(column)
+        unlisted = (found.only(_are_unlisted(found.rows, wrong)) for found in other_forms)
         wrong += [found for found in unlisted if len(found.rows)]
     if column.is_unreadable is None:
         return wrong
@@ -66,7 +67,7 @@ def _of_measure(column: Column, is_on: IsOn) -> list[WrongCells]:
         wrong += unreadable.flagged(PLACEHOLDER, placeholders.FAULT, dict.fromkeys(words))
         unreadable = unreadable.without(words)
     if is_on(PATTERN):
-        fault = "unlike the column's numbers" if is_number else "that cannot be a date"
+        fault = "unlike the column's other values" if is_number else "that cannot be a date"
         wrong += unreadable.flagged(PATTERN, fault, unreadable_values(unreadable))
     return wrong
 

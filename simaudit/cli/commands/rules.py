@@ -5,7 +5,6 @@ from typing import Any
 import simaudit
 from simaudit.cli import options as o
 from simaudit.cli.app import Data, command
-from simaudit.cli.quick_start import start_arrow_without_pandas
 
 
 @command("check", o.ISSUES, o.GATE, is_gate=True)
@@ -18,7 +17,6 @@ def check(data: Data, **options: Any) -> Any:
     Example:
       simaudit check orders.csv --issues bad.csv
     """
-    start_arrow_without_pandas()
     return simaudit.check(data, **{"issues": False, **options})
 
 
