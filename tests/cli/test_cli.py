@@ -186,12 +186,14 @@ def test_two_processes_compile_into_one_cache_and_one_has_none(tmp_path):
         [*COMMAND, *arguments, "cot2"],
         [sys.executable, "-c", uncached, *arguments, "cot1"],
     ]
+    cached = []
     for batch in (commands, commands[:2]):
         environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
         for running in [subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) for command in batch]:
             (found,) = json.loads(running.communicate()[0])["results"]
             assert found["value"] == wanted[found["metric"]]
-    assert len(list(tmp_path.glob("cache/**/*.nbc"))) == 2
+        cached.append({path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/**/*.nbc")})
+    assert len(cached[0]) >= 2 and cached[1] == cached[0]
 
 
 @pytest.mark.parametrize(
