@@ -8,7 +8,8 @@ from simaudit.columns.loading import require_rows
 from simaudit.profiles.baseline import BASELINE_CELLS, write_baseline
 from simaudit.profiles.building import REFERENCE
 from simaudit.profiles.privacy import FEWEST_SHARING, for_baseline
-from simaudit.remarks import note
+from simaudit.profiles.profile import Profile
+from simaudit.remarks import Remarks, note
 from simaudit.results import BaselineResult
 from simaudit.sources.opening import Data, open_source
 from simaudit.wording import counted, listing
@@ -28,13 +29,7 @@ def save_baseline(
         with_time_column(job, kinds_of(profile), profile.name)
         stored = for_baseline(profile)
         write_baseline(stored, path, source.paths)
-        names = [column.name for column in stored.sample.columns]
-        remarks += profile.remarks + note(
-            f"The baseline holds {counted(stored.sample.rows, 'row')} of {listing(names, 30) or 'no column'}, "
-            f"coarsened so that {FEWEST_SHARING} or more rows share each value. It holds no values of other columns."
-        )
-        if digested := [name for name in names if stored.columns[name].is_masked]:
-            remarks += note(f"Text with many values is stored as digests: {listing(digested, 30)}.")
+        remarks += profile.remarks + _what_it_holds(stored)
         return BaselineResult(
             input=input_of_profile(profile, profile),
             output=str(path),
@@ -42,3 +37,25 @@ def save_baseline(
             bytes=path.stat().st_size,
             **job.fields_of(remarks),
         )
+
+
+def _what_it_holds(stored: Profile) -> Remarks:
+    with_extremes = {name for name, column in stored.columns.items() if column.low is not None}
+    names = [
+        sampled.name
+        for sampled in stored.sample.columns
+        if not sampled.missing.all() or sampled.name in with_extremes or stored.columns[sampled.name].counts
+    ]
+    if not names:
+        return note(
+            "The baseline holds no values, only counts and how the cells are written. "
+            f"It keeps no id or free text, and needs {FEWEST_SHARING} rows for a number, time or category."
+        )
+    extremes = ", and the extremes of numbers and times" if with_extremes else ""
+    remarks = note(
+        f"The baseline holds {counted(stored.sample.rows, 'row')} of {listing(names, 30)}, coarsened so that "
+        f"{FEWEST_SHARING} or more rows share each value{extremes}. It holds no values of other columns."
+    )
+    if digested := [name for name in names if stored.columns[name].is_masked]:
+        remarks += note(f"Text with many values is stored as digests: {listing(digested, 30)}.")
+    return remarks
