@@ -17,7 +17,7 @@ from simaudit.errors import require
 from simaudit.history import dating
 from simaudit.history.arrival import Arrival
 from simaudit.history.cutting import time_column, windows_of
-from simaudit.history.models import expected_meanings
+from simaudit.history.model_batches import expected_meanings
 from simaudit.history.store import Store
 from simaudit.history.watch import Watch
 from simaudit.history.windows import window_label

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from simaudit.api.job import CommonOptions, start_job
-from simaudit.checks.rules.reading import PartReader
+from simaudit.checks.rules.parts import PartReader
 from simaudit.checks.suggestions.draft import FEWEST_CELLS
 from simaudit.checks.suggestions.drafting import draft_rules
 from simaudit.columns.choosing import left_out, present

@@ -11,7 +11,7 @@ from simaudit.checks.registry import FLOORS
 from simaudit.columns.choosing import left_out
 from simaudit.history.arrival import Arrival
 from simaudit.history.batch import Batch, details_as_json
-from simaudit.history.models import known_categories, model_batches
+from simaudit.history.model_batches import known_categories, model_batches
 from simaudit.history.rereading import as_read_now, outline_as_read_now, reread, without
 from simaudit.history.store import Store
 from simaudit.judging.bands import FEWEST_BATCHES

@@ -9,7 +9,7 @@ import numpy as np
 
 from simaudit.cells.times import spelled_time
 from simaudit.checks.gates.collapse import ADVICE, commonest_series
-from simaudit.checks.gates.shapes import describe_dates, describe_shape
+from simaudit.checks.gates.describing import describe_dates, describe_shape
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import Counts, share_change
 from simaudit.profiles.privacy import FEWEST_SHARING, blurred, digest

@@ -10,8 +10,8 @@ import numpy as np
 
 from simaudit.cells.arrays import count_codes
 from simaudit.checks.gates.categories import followed_labels
+from simaudit.checks.gates.describing import describe_shape
 from simaudit.checks.gates.numbers import is_mostly_one_value, median_series, quantile_slack
-from simaudit.checks.gates.shapes import describe_shape
 from simaudit.checks.gates.size import VOLUME
 from simaudit.checks.gates.turnover import turnover
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series

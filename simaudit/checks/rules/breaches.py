@@ -12,7 +12,7 @@ from simaudit.cells.arrays import among, flags, matching
 from simaudit.cells.numbers import NumberStyle, parse_numbers
 from simaudit.checks.rules.bounds import comparable_with, span_of
 from simaudit.checks.rules.keys import KnownKeys
-from simaudit.checks.rules.reading import Part
+from simaudit.checks.rules.parts import Part
 from simaudit.checks.rules.rule import INTEGER, Bound, Rule, Value
 from simaudit.checks.rules.written import WrittenCells, identities
 from simaudit.table import Column, Kind, shown

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from simaudit.cells.times import DAY
-from simaudit.checks.rules.reading import Part
+from simaudit.checks.rules.parts import Part
 from simaudit.table import Kind
 
 # Ends in a zone, or counts seconds or their fractions since 1970.

@@ -6,7 +6,7 @@ import numpy as np
 
 from simaudit.cells.arrays import equal_to
 from simaudit.cells.hashing import hash_rows
-from simaudit.checks.rules.reading import Part, PartReader
+from simaudit.checks.rules.parts import Part, PartReader
 from simaudit.checks.rules.rule import Reference
 from simaudit.errors import unknown
 from simaudit.sources.opening import open_source

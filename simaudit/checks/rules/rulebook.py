@@ -10,7 +10,7 @@ import numpy as np
 from simaudit.checks.issues import Issues
 from simaudit.checks.rules.keys import KnownKeys, Repeats, repeated_keys
 from simaudit.checks.rules.parsing import parse_rules
-from simaudit.checks.rules.reading import Part, PartReader
+from simaudit.checks.rules.parts import Part, PartReader
 from simaudit.checks.rules.rule import RULE, Rule
 from simaudit.checks.rules.tallying import Manner, RuleTally
 from simaudit.columns.loading import Expected

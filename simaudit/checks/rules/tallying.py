@@ -13,7 +13,7 @@ from simaudit.checks.rules import breaches
 from simaudit.checks.rules.breaches import Breach
 from simaudit.checks.rules.freshness import Newest, Now, newest_of
 from simaudit.checks.rules.keys import KnownKeys, Repeats, keys_of
-from simaudit.checks.rules.reading import Part
+from simaudit.checks.rules.parts import Part
 from simaudit.checks.rules.rule import RULE, Rule
 from simaudit.checks.rules.sql import CannotEvaluate
 from simaudit.results import Evidence, Finding

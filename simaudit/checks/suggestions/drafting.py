@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from simaudit.cells.arrays import count_codes
-from simaudit.checks.rules.reading import Part
+from simaudit.checks.rules.parts import Part
 from simaudit.checks.suggestions import bounds, keys, lists, patterns, times
 from simaudit.checks.suggestions.draft import FEWEST_CELLS, Draft, rule_of
 from simaudit.results import SuggestedRule

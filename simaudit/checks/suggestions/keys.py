@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 
 from simaudit.checks.rules.keys import keys_of, repeated_keys
-from simaudit.checks.rules.reading import Part
+from simaudit.checks.rules.parts import Part
 from simaudit.checks.suggestions.draft import FEWEST_CELLS, Draft
 from simaudit.columns.raw import are_whole
 from simaudit.table import CODE, Column, Kind, Role
