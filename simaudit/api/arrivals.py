@@ -113,6 +113,8 @@ def of_files(
         yield _arrival(tables[0], given, day_first, watch, job, is_live=True, rulebook=rulebook)
         return
 
+    # A file with no date in its name is read twice. Only its rows can place it, and it is then judged with the kinds
+    # of the batch before it, which is not known until all are placed.
     def time_of(table: Data | Source) -> float:
         named = dating.label_and_time(_name_of(table), day_first)[1]
         return _arrival(table, None, day_first, watch, job, is_live=False).time if named is None else named

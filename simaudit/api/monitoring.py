@@ -34,8 +34,8 @@ from simaudit.sources.opening import Data, open_source
 from simaudit.wording import counted, listing
 from simaudit.writers.files import Destination, check_destination
 
-_SHOWN_BEFORE = 60
-_ALL = 2**62
+_SHOWN_BEFORE = 60  # batches, in the timeline that leads up to a single new one
+_ALL = 2**62  # as a limit on batches; it fits SQLite's integers
 
 
 def monitor(

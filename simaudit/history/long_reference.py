@@ -23,8 +23,8 @@ from simaudit.results import WARN
 from simaudit.table import CellType, Column, Meaning, Role, Table
 from simaudit.wording import counted, duration
 
-FEWEST_WINDOWS = 8
-_MOST_WINDOWS = 125
+FEWEST_WINDOWS = 8  # one more than the batches that a band needs
+_MOST_WINDOWS = 125  # as many as monitor remembers of a daily feed
 _MOST_COLUMNS = 100  # of those that changed; more would fail the gate in any case
 _PRESENT_OR_NOT = Meaning(CellType.OTHER, Role.NONE)
 

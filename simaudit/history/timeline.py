@@ -11,7 +11,7 @@ from simaudit.judging.sentences import shown_value, title_of
 from simaudit.results import FAIL, Trace
 
 _MOST_TRACES = 8
-_TRACED_BEFORE, _TRACED_AFTER = 90, 30
+_TRACED_BEFORE, _TRACED_AFTER = 90, 30  # batches around the one that failed
 
 
 def _start_of(batch: Batch) -> str:

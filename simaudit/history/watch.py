@@ -32,7 +32,7 @@ from simaudit.table import Kind
 
 # Four months of days show three month ends, and three weeks of hours show each weekend hour six times.
 _REMEMBERED, _REMEMBERED_HOURS = 125, 3 * 7 * 24
-_TIMES_FOR_AN_INTERVAL = 31
+_TIMES_FOR_AN_INTERVAL = 31  # the latest batches, whose median gap is the feed's interval
 
 
 @dataclass

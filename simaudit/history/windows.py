@@ -7,7 +7,7 @@ import numpy as np
 from simaudit.cells.times import DAY, HOUR, spelled_time
 
 LENGTHS = {"hour": HOUR, "day": DAY, "week": 7 * DAY, "month": 30.44 * DAY}
-_FIRST_MONDAY = 4 * DAY
+_FIRST_MONDAY = 4 * DAY  # 1970 began on a Thursday
 
 
 @dataclass(frozen=True)

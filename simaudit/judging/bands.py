@@ -16,7 +16,7 @@ from simaudit.judging.past import Past, family_of
 FEWEST_BATCHES = 7
 # Real feeds have heavier tails than any formula allows for, so a band also reaches well past the largest error yet.
 _BEYOND_THE_LARGEST = 1.5
-_MOST_SIGMAS = 10
+_MOST_SIGMAS = 10  # with few batches, Student's quantile would give a band that nothing can leave
 _LARGEST_USUAL_LEAP = 0.25  # of a share, past all that it has been
 _FAR_APART = 20  # times
 _LEAST_SHARE = 0.002  # smaller shares count as nearly the same

@@ -9,11 +9,11 @@ from simaudit.cells.times import DAY, HOUR
 
 # In batches. The first suits what wanders, like the weather; the second what scatters about a level.
 _LEVEL_HALF_LIVES = (1.0, 8.0)
-_TREND_HALF_LIFE = 15.0
+_TREND_HALF_LIFE = 15.0  # batches
 _FEWEST_FOR_A_TREND = 14  # any shorter run of the weather looks like one
 # A season or a trend is believed only if it cuts the error to this share. By chance it cuts a tenth or so.
 _WORTHWHILE = 0.8
-_FEWEST_CYCLES = 2
+_FEWEST_CYCLES = 2  # with fewer, one odd day would pass for its weekday's way
 _SIGMAS_PER_MEAN_ERROR = 1.25  # as in a normal distribution
 
 

@@ -10,7 +10,7 @@ from simaudit.results import FAIL, WARN, Finding
 from simaudit.settings import Settings
 from simaudit.wording import percent
 
-_MOST_LISTED_APART = 5
+_MOST_LISTED_APART = 5  # more findings that are alike make one
 _ROWS_NAMED = 5
 
 

@@ -14,7 +14,7 @@ from simaudit.results import FAIL, Finding, Segment
 from simaudit.wording import listing, quoted
 
 SWAP = "swap"
-_MOST_SWAPS_TRIED = 40
+_MOST_SWAPS_TRIED = 40  # changed columns; every pair of them is compared
 _MOST_SEGMENTS_LISTED = 3
 
 

@@ -11,8 +11,8 @@ from simaudit.judging.past import Past, Status
 
 # A storm may last two or three days. A change that is still there after that is the new normal.
 BATCHES_TO_CONFIRM = 3
-_SIGHTINGS = 3
-_ACCEPTED_SIGHTINGS = 2
+_SIGHTINGS = 3  # of an odd reading on the same day of past months, which make it a pattern
+_ACCEPTED_SIGHTINGS = 2  # a change that was accepted once is a one-off, and loosens nothing
 
 
 def accepted_precedent(past: Past, place: int) -> tuple[int, int] | None:

@@ -15,7 +15,7 @@ from simaudit.writers.tabular import TABLE_SUFFIXES, write_table
 
 MATRIX_SUFFIXES = (*TABLE_SUFFIXES, ".npy", ".png")
 _WIDEST_PARQUET = 20_000
-_PICTURE_CELLS = 800
+_PICTURE_CELLS = 800  # along each side; a larger matrix is pooled into this many
 
 
 def check_plotting(path: Path) -> None:

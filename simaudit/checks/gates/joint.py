@@ -18,12 +18,12 @@ from simaudit.stats.ranks import average_ranks
 from simaudit.table import Column, Kind
 from simaudit.wording import listing
 
-ALPHA_SHARE = 0.2
+ALPHA_SHARE = 0.2  # of the run's false-alarm rate; it sets how many permutations are needed
 _METRICS = ("cot1", "cot2")
-_MOST_ROWS = 800
+_MOST_ROWS = 800  # each permutation costs the square of the rows drawn
 _ROWS_OF_A_BATCH = 128
 _FEWEST_ROWS = 8
-_MOST_PERMUTATIONS = 200_000
+_MOST_PERMUTATIONS = 200_000  # what an alpha of 0.0001 takes
 # In a narrow table, one column's shift just under its own floor moves the statistic by about this over the width.
 _ONE_COLUMN_FLOOR = 0.004
 _SIMILARITY_FLOOR = 0.05

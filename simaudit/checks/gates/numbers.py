@@ -25,7 +25,7 @@ _RANK_TEST_SHARE = 0.7  # most real changes are shifts, which the rank test sees
 _FOLLOWED = {"Median": 0.5, "10th percentile": 0.1, "90th percentile": 0.9}
 _STANDARD_ERRORS = 3  # of a sampled quantile; the judge adds the swing of the past batches
 _SURELY_CONSTANT = 28  # batches
-_LIST_SIZES = 20, 1_000
+_LIST_SIZES = 20, 1_000  # different values; the history keeps a digest of each common one
 
 
 def _count_of(ordered: np.ndarray, value: float) -> int:

@@ -20,10 +20,10 @@ from simaudit.wording import amount, counted, percent
 
 _ADVICE = "Check for a placeholder or a change of unit."
 _FEWEST_FOR_A_TAIL = 30
-_TAIL_VALUES = 20
+_TAIL_VALUES = 20  # the farthest from the median, from which a tail's weight is estimated
 _ODD = 5  # times the reference's own reach from its median
 _WILD = 100  # real columns hold the odd value at some tens of times
-_TESTS = 4
+_TESTS = 4  # negative, far, wild and odd, which share the column's false-alarm rate
 _PLACEHOLDERS = {1.0 - 10**digits for digits in range(3, 10)}  # -999, -9999…: one among positive values is enough
 
 

@@ -16,8 +16,8 @@ from simaudit.table import CODE, COUNTER, Kind
 from simaudit.wording import counted, percent
 
 _ADVICE = "Check for a repeated load or a join."
-_NEGLIGIBLE = 0.001
-_SATURATED = 0.98
+_NEGLIGIBLE = 0.001  # of the rows, expected to repeat by chance
+_SATURATED = 0.98  # with this share of rows repeating, a second load could hardly add to it
 
 
 def _share_in_fewer_rows(profile: Profile, rows: int) -> float:

@@ -13,9 +13,9 @@ from simaudit.results import FAIL, WARN, Severity
 from simaudit.table import EMPTY, Kind
 from simaudit.wording import listing
 
-_MOST_LISTED_APART = 5
-_ALIKE = 0.3
-_MOST_PAIRS_TRIED = 10_000
+_MOST_LISTED_APART = 5  # more new or lost columns make one finding
+_ALIKE = 0.3  # a distance; it lies above the 0.25 that any two time columns are apart
+_MOST_PAIRS_TRIED = 10_000  # of a lost and a new column, each of which takes a comparison
 _CELLS_FOR_A_KIND = 10
 
 

@@ -25,7 +25,7 @@ from simaudit.stats.two_sample import fisher_rise, ks_test
 from simaudit.wording import percent, quoted
 
 _FEWEST_ROWS = 10
-_BINS = 32
+_BINS = 32  # so that one count of the rows compares every segment, with no sort for each
 _MOST_MEASURES = 200
 _MOST_FOLLOWED = 600  # segments times columns, in a history
 _NEARLY_ALL = 0.8  # a larger segment is the table

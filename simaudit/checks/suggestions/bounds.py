@@ -17,11 +17,11 @@ _SIGNED_WORDS |= {"balance", "profit", "margin", "net", "lat", "latitude", "lon"
 _SHARE_WORDS = {"pct", "percent", "percentage", "share", "fraction", "probability", "prob"}
 # A bell curve has one value in 740 beyond three standard deviations, so a short table of it may show none.
 _DEVIATIONS_OF_A_NEAR_MISS = 4
-_MOST_SKEW_OF_A_BELL = 0.3
+_MOST_SKEW_OF_A_BELL = 0.3  # a true one has none
 # A wall shows only with enough values at it, and enough away from it.
 _FEWEST_AT_A_CEILING = 20
 _LEAST_SHARE_APART = 0.1
-_FIRST_REAL_DAY = datetime.date(1971, 1, 1)
+_FIRST_REAL_DAY = datetime.date(1971, 1, 1)  # after the placeholder 1970-01-01, in any zone
 
 
 def of_numbers(column: Column) -> Iterator[Draft]:

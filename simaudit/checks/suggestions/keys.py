@@ -15,7 +15,7 @@ from simaudit.table import CODE, Column, Kind, Role
 _MOST_CANDIDATES, _LONGEST_KEY = 16, 3  # 680 combinations
 # Columns are seldom independent, so this asks for far more than the 5 that would make 0 repeats significant.
 _FEWEST_EXPECTED_REPEATS = 30
-_ROWS_TRIED_FIRST = 5_000
+_ROWS_TRIED_FIRST = 5_000  # a repeat among these rules a key out without a pass over all the rows
 
 
 def _is_unique(part: Part, names: Sequence[str]) -> bool:
