@@ -13,7 +13,7 @@ _TREND_HALF_LIFE = 15.0  # batches
 _FEWEST_FOR_A_TREND = 14  # any shorter run of the weather looks like one
 # A season or a trend is believed only if it cuts the error to this share. By chance it cuts a tenth or so.
 _WORTHWHILE = 0.8
-_FEWEST_CYCLES = 2  # with fewer, one odd day would pass for its weekday's way
+_FEWEST_CYCLES = 2  # other batches at the same place in a season, such as other Mondays
 _SIGMAS_PER_MEAN_ERROR = 1.25  # as in a normal distribution
 
 

@@ -34,7 +34,7 @@ _ADVICE = {
 }
 # A form counts as come or gone when its odds move tenfold. Smaller moves follow the mix of values.
 _TENFOLD = 10
-_FEWEST_CELLS = 3  # in each table, for a change of every cell to count as total
+_FEWEST_CELLS = 3  # in each table; then a unit or spelling that changed in every cell needs no test
 _FEWEST_VALUES = 4  # different ones; a day's exchange rate may end in a zero on every row
 
 
