@@ -21,6 +21,11 @@ def among_best(pairs, likeness, most):
     return [at in kept for at in range(len(pairs))]
 
 
+def grams(cell):
+    padded = b"\0" + cell.encode() + b"\0"
+    return [padded[at : at + 4] for at in range(len(padded) - 3)]
+
+
 def word_cosines(cells, pairs):
     words = [re.findall("[0-9]+|[a-z]+", cell) for cell in cells]
     counts = Counter(word for cell in words for word in cell)

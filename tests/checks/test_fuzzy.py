@@ -267,5 +267,9 @@ def test_the_array_code_agrees_with_its_naive_twins(seed):
     cells = [
         " ".join(chance.choices(["mill", "lane", "12", "12b", "old", "x"], k=chance.randint(1, 5))) for _ in range(30)
     ]
+    hashes, sizes = candidates._grams(pa.array(["x", *cells], pa.large_string())[1:], 32)
+    grams = [naive_fuzzy.grams(cell) for cell in cells]
+    assert sizes.tolist() == list(map(len, grams))
+    assert pd.factorize(hashes)[0].tolist() == pd.factorize(pd.Series([g.hex() for c in grams for g in c]))[0].tolist()
     cosines = Words(pa.array(cells, pa.large_string())).overlap(pairs.first, pairs.second).cosine
     assert cosines == pytest.approx(naive_fuzzy.word_cosines(cells, listed), abs=1e-5)

@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from simaudit.cells.arrays import text_bytes
+from simaudit.cells.arrays import Cells, text_bytes
 from simaudit.cells.hashing import mixed
 from simaudit.checks.duplicates.fuzzy.records import Records
 from simaudit.runtime import in_order, tracked
@@ -15,7 +15,8 @@ from simaudit.stats.randomness import random_stream
 HASHES = 32
 NEIGHBOURS = 8
 _GRAM = 4  # bytes: short enough to survive a typo in a name, and long enough to be rare
-_MOST_BUCKETS = 2**23
+_MOST_GRAM_BITS = 22
+_CELLS_PER_STEP = 2**18
 _SORTS_PER_STEP = 4
 _PAIRS_PER_STEP = 2**16
 _NO_TOKEN = np.float32(np.inf)
@@ -52,41 +53,47 @@ class Pairs:
         return cls((packed >> 32).astype(np.int32), packed.astype(np.int32))
 
 
-def _tokens(records: Records) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each cell's tokens, where they start, and each token's weight. A cell's tokens are its grams, and itself."""
-    letters, starts = text_bytes(records.joined)
-    cells, lengths = len(starts) - 1, np.diff(starts)
-    holders = reduce(np.add, (records.counts(field)[:-1] for field in records.fields))
-    # With a gap after each cell, the grams that overhang its ends mark how it begins and ends.
+def _grams(cells: Cells, bits: int) -> tuple[np.ndarray, np.ndarray]:
+    """The hashes of each cell's grams, end to end, and how many each cell has."""
+    letters, starts = text_bytes(cells)
+    # With a gap around each cell, the grams that overhang its ends mark how it begins and ends.
     padded = np.append(np.insert(letters, starts[:-1], 0), np.zeros(_GRAM, np.uint8))
     grams = np.ndarray(len(padded) - _GRAM, "<u4", padded, strides=(1,))
-    starts = starts + np.arange(cells + 1)
+    ends = starts[1:] + np.arange(1, len(starts))
     is_inside = np.ones(len(grams), bool)
-    is_inside[starts[1:] - 1] = is_inside[np.maximum(starts[1:] - 2, starts[:-1])] = False
-    buckets = min(_MOST_BUCKETS, 1 << (4 * len(grams)).bit_length())
-    tokens = (grams * np.uint32(0x9E3779B1) >> np.uint32(33 - buckets.bit_length())).astype(np.int32)
-    tokens[~is_inside] = buckets  # they would reach into the next cell
-    tokens[starts[1:] - 1] = buckets + 1 + np.arange(cells)
+    is_inside[ends - 1] = is_inside[ends - 2] = False  # these reach into the next cell
+    return grams[is_inside] * np.uint32(0x9E3779B1) >> np.uint32(32 - bits), np.diff(starts) - 1
 
-    counts, shares = np.zeros(buckets + 1), np.zeros(buckets + 1)
-    for low in range(0, cells, 2**19):
-        high = min(cells, low + 2**19)
-        part, sizes = np.minimum(tokens[starts[low] : starts[high]], buckets), lengths[low:high] + 1
-        counts += np.bincount(part, np.repeat(holders[low:high], sizes), buckets + 1)
-        shares += np.bincount(part, np.repeat(holders[low:high] / sizes, sizes), buckets + 1)
-    counts[buckets] = 0
+
+def _tokens(records: Records) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each cell's tokens, where they start, and the weights of the tokens, which are numbered from 1.
+
+    A cell's tokens are itself and its grams, where another record has them too. Its first is 0 if none has the cell.
+    """
+    holders = reduce(np.add, (records.counts(field)[:-1] for field in records.fields))
+    bits = min(_MOST_GRAM_BITS, (4 * len(text_bytes(records.joined)[0])).bit_length())
+    steps = [slice(start, start + _CELLS_PER_STEP) for start in range(0, len(holders), _CELLS_PER_STEP)]
+    counts, shares = np.zeros(2**bits), np.zeros(2**bits)
+    for step in steps:
+        grams, sizes = _grams(records.joined[step], bits)
+        counts += np.bincount(grams, np.repeat(holders[step], sizes), 2**bits)
+        shares += np.bincount(grams, np.repeat(holders[step] / (sizes + 2), sizes), 2**bits)
     # A cell's grams share one vote, so that a long address does not drown a short name.
-    votes = np.append(shares / np.maximum(counts, 1), np.full(cells, 0.5))
+    votes = np.append(shares / np.maximum(counts, 1), np.full(len(holders), 0.5))
     counts = np.append(counts, holders)
     is_shared = counts > 1
     weights = votes[is_shared] * np.log1p(len(records.distinct) / counts[is_shared]) ** 2
-    tokens = np.where(is_shared, np.cumsum(is_shared, dtype=np.int32), np.int32(0))[tokens]
-    return tokens[(is_kept := (tokens > 0) | ~is_inside)], _kept_starts(is_kept, starts), weights.astype(np.float32)
+    of_grams, of_cells = np.split(np.cumsum(is_shared, dtype=np.int32) * is_shared, [2**bits])
 
-
-def _kept_starts(is_kept: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    sizes = np.add.reduceat(is_kept, starts[:-1], dtype=np.int64)
-    return np.cumsum(sizes) - sizes
+    tokens, token_counts = [], []
+    for step in steps:
+        grams, sizes = _grams(records.joined[step], bits)
+        numbers = of_grams[grams]
+        kept = np.bincount(np.repeat(np.arange(len(sizes)), sizes)[numbers > 0], minlength=len(sizes))
+        tokens.append(np.insert(numbers[numbers > 0], np.cumsum(kept) - kept, of_cells[step]))
+        token_counts.append(kept + 1)
+    sizes = np.concatenate(token_counts)
+    return np.concatenate(tokens), np.cumsum(sizes) - sizes, weights.astype(np.float32)
 
 
 def _signatures(records: Records) -> np.ndarray:
@@ -111,6 +118,7 @@ def _neighbours_in_order(signatures: np.ndarray, number: int, window: int) -> np
     """Sorted by three hashes, alike records lie side by side however common the first of the three is."""
     lead, second, third = (signatures[(number + step) % HASHES].astype(np.uint64) for step in (0, 1, 5))
     count = len(lead)
+    # One sort of 64-bit keys: 22 bits of the first hash, 11 of the second, what fits of the third, and the place.
     place_bits = np.uint64(count.bit_length())
     keys = lead >> np.uint64(10) << np.uint64(42) | second >> np.uint64(21) << np.uint64(31) | third >> np.uint64(1)
     turn = number * count // HASHES  # or ties would always meet the same neighbours
@@ -133,6 +141,7 @@ def _likeness(sketches: np.ndarray, pairs: Pairs) -> np.ndarray:
 
 def _among_best(pairs: Pairs, likeness: np.ndarray) -> np.ndarray:
     """Whether each pair is one of the best NEIGHBOURS of either of its records. Ties go to the earlier pair."""
+    # One sort of 64-bit keys: the record, 7 bits for the hashes that differ, and 30 for the pair's place.
     ranks = (HASHES - likeness).astype(np.int64) << 30 | np.arange(len(pairs))
     keys = np.concatenate([side.astype(np.int64) << 37 | ranks for side in (pairs.first, pairs.second)])
     keys.sort()

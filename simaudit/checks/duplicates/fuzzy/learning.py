@@ -12,12 +12,13 @@ from simaudit.checks.duplicates.fuzzy.records import Content, Field, Records
 from simaudit.stats.randomness import random_stream
 
 _ROUNDS = 12
+# Pairs to learn from: alike ones, random ones, and ones that are equal in one field.
 _CANDIDATES, _STRANGERS, _SHARERS = 10_000, 10_000, 15_000
 # What is assumed of a field before any match is seen, and how many matches that counts for.
 _USUAL_LEVELS, _USUAL_WEIGHT = np.array([0.6, 0.18, 0.08, 0.04, 0.02, 0.08]), 3
 # The matches that are found are the easy ones, so this share of what is assumed always stays.
 _USUAL_SHARE = 0.1
-_SEED_LIKENESS = 0.4
+_SEED_LIKENESS = 0.4  # every row has a nearest, but one that shares less than this is seldom a match
 _LONG_CELL = 12  # characters: more than a name, a town or a date has
 _TELLING = 0.03  # a field tells things apart if fewer strangers than this share it
 # Without these limits a family would pass for one person whose name keeps changing, and namesakes for one who moves.
@@ -39,7 +40,7 @@ def _drawn_candidates(likeness: np.ndarray, random: np.random.Generator) -> tupl
     """The most alike in full, as matches may be very few, and a sample of the rest."""
     if len(likeness) <= 2 * _CANDIDATES:
         return np.arange(len(likeness)), np.ones(len(likeness))
-    best = np.argpartition(-likeness, _CANDIDATES)
+    best = np.argsort(-likeness, kind="stable")  # argpartition breaks ties differently from one processor to another
     rest = np.sort(best[_CANDIDATES:])
     chosen = np.append(np.sort(best[:_CANDIDATES]), random.choice(rest, _CANDIDATES, replace=False))
     return chosen, np.repeat([1, len(rest) / _CANDIDATES], _CANDIDATES)
@@ -87,7 +88,8 @@ def _by_chance(
 
 def _differing(records: Records, by_chance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which levels are outright differences in a telling field, and which fields are names."""
-    is_telling = (by_chance[:, Level.EQUAL] < _TELLING) & [f.content is not Content.AMOUNT for f in records.fields]
+    rare = max(_TELLING, 3 / max(len(records.distinct), 2) ** 2)  # in a handful of rows, one pair is a large share
+    is_telling = (by_chance[:, Level.EQUAL] < rare) & [f.content is not Content.AMOUNT for f in records.fields]
     differs = np.cumsum(by_chance, 1) - by_chance[:, :1] > 0.01  # no more than strangers often have in common
     differs[:, : Level.FAINT], differs[:, Level.RENUMBERED :] = False, True
     is_name = is_telling & [field.content is Content.WORDS for field in records.fields]
@@ -151,15 +153,15 @@ def learn(records: Records, comparer: Comparer, pairs: Pairs, likeness: np.ndarr
         differs, is_name = _differing(records, by_chance)
         counts, matches = candidates.tally(of_candidates), of_candidates @ stands_for + 1
         model = Model(
-            len(records),
-            matches,
-            _in_matches(counts, differs, is_name),
-            by_chance,
-            _implied(sharers, [(1 - part) * (done > 0) for part in of_sharers], by_chance, differs),
-            filled,
-            (counts.sum(1) + filled / len(records.distinct)) / matches,
-            differs,
-            is_name,
+            records=len(records),
+            matches=matches,
+            in_matches=_in_matches(counts, differs, is_name),
+            by_chance=by_chance,
+            implied=_implied(sharers, [(1 - part) * (done > 0) for part in of_sharers], by_chance, differs),
+            filled=filled,
+            compared=(counts.sum(1) + filled / len(records.distinct)) / matches,
+            differs=differs,
+            is_name=is_name,
         )
         chances = probability_of(model.log_odds(together))
         chances *= Patterns(model, together.levels).credible(chances * counted)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from simaudit.checks.duplicates.exact import first_copies
 from simaudit.checks.duplicates.fuzzy.candidates import find_candidates
@@ -22,8 +23,9 @@ from simaudit.wording import listing
 
 
 def _matches(records: Records, split: int | None) -> tuple[np.ndarray, np.ndarray]:
-    pairs, likeness = find_candidates(records)
     comparer = Comparer(records)
+    pa.default_memory_pool().release_unused()  # or the search would add its arrays to what Arrow has freed
+    pairs, likeness = find_candidates(records)
     compared = comparer.compare(pairs)
     model = learn(records, comparer, pairs, likeness, compared)
     log_odds = model.log_odds(compared)
