@@ -136,6 +136,24 @@ def test_a_vague_row_joins_one_person_and_does_not_chain_two():
     assert [rows for rows in groups_in(table) if len(table) in rows] in ([(1, len(table))], [(2, len(table))])
 
 
+def test_a_vague_row_of_the_first_table_is_linked_to_one_person_only():
+    town = Town(2)
+    first = town.people(200)
+    second = pd.concat([town.people(2), town.retyped(first[100:])], ignore_index=True)
+    second.loc[[0, 1], ["first", "last"]] = "zebulon", "quixote"
+    first.loc[200, ["first", "last"]] = "zebulon", "quixote"
+    assert groups_in(first, other=second)[-1] in ((1,), (2,))
+
+
+def test_a_full_name_beside_its_parts_keeps_only_its_own_words():
+    table = pd.read_csv(CUSTOMERS)[["first_name", "last_name"]]
+    table["both"] = table["first_name"] + " " + table["last_name"]
+    table["full"] = table["both"] + " Jr."
+    records = read_records([load(table, ReadOptions())], np.arange(24))
+    assert [field.name for field in records.fields] == ["first_name", "last_name", "full"]
+    assert set(records.spaced.take(records.fields[-1].cells).to_pylist()) == {"jr"}
+
+
 def test_ids_and_times_of_entry_are_set_aside():
     table = pd.read_csv(CUSTOMERS).assign(id=[f"C-{n}" for n in range(24)])
     table["entered"] = pd.date_range("2026-01-01", periods=24, freq="97min")
