@@ -22,16 +22,16 @@ test-lowest: .venv-lowest/.installed
 	.venv-lowest/bin/pytest -q -n auto --maxprocesses 4 -k "not test_the_command_reference_is_current"
 
 # A real install, with compiled bytecode, because start-up is one of the things measured.
-bench: .venv-bench/.installed .venv-alibi/.installed .venv-popmon/.installed
+bench: .venv-bench/.installed .venv-alibi/.installed .venv-popmon/.installed .venv-splink/.installed
 	.venv-bench/bin/pip install -q --no-deps --force-reinstall .
 	ALIBI_PYTHON=$(CURDIR)/.venv-alibi/bin/python POPMON_PYTHON=$(CURDIR)/.venv-popmon/bin/python \
-		.venv-bench/bin/python benchmarks/run.py $(ONLY)
+		SPLINK_PYTHON=$(CURDIR)/.venv-splink/bin/python .venv-bench/bin/python benchmarks/run.py $(ONLY)
 
 docs: .venv/.core
 	$(BIN)/python docs/make_reference.py
 
 clean:
-	rm -rf .venv .venv-lowest .venv-bench .venv-alibi .venv-popmon .servers .servers-cache dist benchmarks/out
+	rm -rf .venv .venv-lowest .venv-bench .venv-alibi .venv-popmon .venv-splink .servers .servers-cache dist benchmarks/out
 
 .venv/.core: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -63,4 +63,9 @@ clean:
 .venv-popmon/.installed:
 	$(PYTHON) -m venv .venv-popmon
 	.venv-popmon/bin/pip install -q popmon "pandas<3" pyarrow
+	touch $@
+
+.venv-splink/.installed:
+	$(PYTHON) -m venv .venv-splink
+	.venv-splink/bin/pip install -q "splink<5" "pandas<3" pyarrow
 	touch $@

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simaudit.cells.arrays import Cells, as_text, encoded, flags, stack_arrays
-from simaudit.cells.numbers import EXACT_INTEGERS
+from simaudit.cells.numbers import EXACT_INTEGERS, spelled_numbers
 from simaudit.cells.spelling import Spelling
 from simaudit.remarks import Remarks
 from simaudit.results import Origin
@@ -204,7 +204,7 @@ class Column:
         if self.spelling is not None and self.spelling.written is not None:
             return as_text(self.spelling.written.take(self.spelling.codes[rows]))
         cells = self.cells if self.long_integers is None else self.long_integers
-        return as_text(pa.array(cells[rows]) if isinstance(cells, np.ndarray) else cells.take(rows))
+        return spelled_numbers(cells[rows]) if isinstance(cells, np.ndarray) else as_text(cells.take(rows))
 
     def as_given(self, row: int) -> float | int | str | None:
         """Like `value`, but with a text's outer spaces, or the word that could not be read as a number."""

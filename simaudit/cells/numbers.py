@@ -44,6 +44,14 @@ class SpelledNumbers:
     unit_names: list[str]  # the first is "", for none
 
 
+def spelled_numbers(values: np.ndarray) -> Cells:
+    """Fractions that came as float32 are spelled as short as they were written: 77.7, not 77.69999694824219."""
+    with np.errstate(over="ignore"):
+        narrow = values.astype(np.float32)
+    is_narrow = (narrow == values).all() and (np.abs(values) < 2**24).all()
+    return pa.array(narrow if is_narrow else values).cast(pa.large_string())
+
+
 def showing_mark(cells: Cells, mark: str) -> np.ndarray:
     """Which cells can only be read with this decimal mark."""
     return matching(cells, _SHOWS_MARK[mark])

@@ -81,3 +81,12 @@ def test_example_rows_and_suggestions_show_numbers_as_written(cli):
     table.to_csv("t.csv", index=False)
     report = cli("audit", "t.csv").out
     assert ("rent: blank → '$5,200'" in report, "open=yes" in report) == (True, True)
+
+
+def test_a_suggested_id_is_in_the_issues_but_not_in_the_report(cli):
+    phones = [f"0151 496 {n % 50:04}" for n in range(400)]
+    table = pd.DataFrame({"customer_id": [n % 50 + 100 for n in range(400)], "phone": [None, *phones[1:]]})
+    table.to_csv("t.csv", index=False)
+    report = cli("audit", "t.csv", "--issues", "issues.csv").out
+    assert ("phone: blank" in report, phones[0] in report) == (True, False)
+    assert pd.read_csv("issues.csv").suggestion.tolist() == [phones[0]]

@@ -6,6 +6,7 @@ from conftest import CASES, IRIS
 
 import simaudit
 from simaudit.checks.outliers.remoteness import city_block
+from simaudit.checks.outliers.scales import fit_scale
 from simaudit.similarity.engine.neighbours import Pool
 
 
@@ -121,3 +122,9 @@ def test_a_huge_value_ranks_high_on_either_side_of_a_heavy_tail():
     amounts[:200] *= -1
     amounts[:4] = 80_000, -80_000, -900, -1_200
     assert {outlier.row for outlier in simaudit.find_outliers(pd.DataFrame({"x": amounts}), top=2).outliers} == {1, 2}
+
+
+def test_the_scale_of_a_count_does_not_jump_between_samples():
+    counts = np.random.default_rng(0).geometric(0.5, (20, 20_000)).astype(float)
+    far_out = [fit_scale(sample)(np.array([20.0]))[0] for sample in counts]
+    assert max(far_out) < 1.15 * min(far_out)

@@ -43,6 +43,11 @@ WRONG = {
     "unit": (drawn(["12 oz", "16 oz", "1 l", "750 ml"]), "12 Ounces", "spelling", "12 oz"),
     "stray signs": (drawn(STATES), "AK-*", "pattern", "AK"),
     "stray signs among few values": (drawn(STATES[:3]), "AK-*", "pattern", "AK"),
+    "no such state": (drawn(STATES[1:6]), "AK-*", "pattern", None),
+    "no address": ([f"user{n}@example.com" for n in range(99)], "user.example.com", "pattern", None),
+    "infinite": (amounts(), "inf", "pattern", None),
+    "yes": (drawn(["yes", "no"]), "YES", "spelling", "yes"),
+    "zeros for a code": ([f"0{n}" for n in range(2_100, 2_400)], "00000", "placeholder", None),
     "a short phone": ([f"(555) 010-{n:04}" for n in range(600)], "(555) 010-123", "pattern", None),
     "percent": (amounts(0.03, 0.9), "0.5%", "pattern", "0.5"),
     "a currency sign": (amounts(), "$45.5", "pattern", "45.5"),
@@ -100,6 +105,10 @@ RIGHT = {
     "dogs": [f"d{n}" for n in range(1, 11)] * 2,
     "limits of detection": [*amounts(), "<0.5", ">100"],
     "ratings": with_rare(["AA", "BB", "Java"], "AA-", "BB+"),
+    "emails": with_rare(["mary.miller@example.com", "a.b@example.org"], "mark.miller@example.com", "o'x@example.co.uk"),
+    "postcodes": [f"{'SW' if n % 2 else 'N'}{n % 19}{'A' * (n % 30 == 0)} {n % 9}QT" for n in range(600)],
+    "a top price": drawn([4.99, 9.99, 14.99, 19.99, 24.99, 49.99, 99.99]),
+    "a run of codes": [f"{n:05}" for n in (*range(300), *range(99_700, 100_000))],
     "bounds": with_rare(["<50 years", "other"], ">50 years"),
     "genotypes": drawn(["AA", "Aa", "aa"]),
     "marks": drawn([*"ABCDEFGH", "A+", "A-"]),
@@ -245,3 +254,27 @@ def test_a_tendency_is_no_dependency():
         issues({"mother": mothers, "father": np.where(random.random(2_000) < 0.1, drawn(STATES, 2_000, 1), mothers)})
         == []
     )
+
+
+def test_a_zip_is_blamed_where_the_city_and_state_go_together():
+    table = addresses()[["zip", "city"]]
+    table = table.assign(county=table.city.str[::-1] + "shire")
+    table.loc[9, "zip"] = next(code for code, city in zip(table.zip, table.city, strict=True) if city != table.city[9])
+    assert issues(table) == [(10, "zip", str(table.zip[9]), "dependency", None)]
+
+
+@pytest.mark.parametrize("further", [-9_999, -1_200, 1_985])
+def test_a_wilder_value_does_not_hide_a_placeholder(further):
+    placeholder = 999 if further > 0 else -999
+    found = issues({"age": [*amounts(), *[placeholder] * 20, further]})
+    assert [value for _, _, value, _, _ in found].count(str(placeholder)) == 20
+
+
+@pytest.mark.parametrize("name", ["store_id", "customer_id"])
+def test_placeholders_are_found_among_ids(name):
+    assert {value for _, _, value, _, _ in issues({name: [*drawn(range(1, 30)), -999, -999]})} == {"-999"}
+
+
+def test_float32_gives_the_same_issues():
+    cells = np.array([*amounts(), -999.9, -999.9])
+    assert issues({"x": cells.astype(np.float32)}) == issues({"x": cells}) != []

@@ -25,7 +25,7 @@ def wrong_cells(check: str, subject: Subject) -> Iterator[Fault]:
 
 def _described(wrong: WrongCells, subject: Subject) -> str:
     at = wrong.typical
-    value, suggestion = wrong.values[at].as_py(), wrong.suggestions[at].as_py()
+    value, suggestion = wrong.values[at].as_py(), subject.shown_suggestion(wrong, at)
     if value and suggestion:
         value, suggestion = around_difference(value, suggestion)
     example = f"{'a blank' if value is None else quoted(value)}{f' for {quoted(suggestion)}' if suggestion else ''}"

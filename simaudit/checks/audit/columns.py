@@ -61,6 +61,7 @@ def mixed(subject: Subject) -> Iterator[Fault]:
                 .to_pylist()
             )
             values = [cell for cell in cells if any(map(str.isdigit, cell)) and cell_shape(cell) == "value"]
+            values = [cell for cell in values if cell.count(".") < 3]  # not an IP address
             if len(values) > 0.1 * len(cells):
                 example = "." if column.meaning.role is Role.FREE_TEXT else f", such as {quoted(values[0])}."
                 share = len(values) / len(cells)

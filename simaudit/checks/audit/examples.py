@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from simaudit.checks.audit.subject import Subject
+from simaudit.checks.audit.subject import Subject, is_private
 from simaudit.checks.cells.wrong import CELL_CHECKS, WrongCells
 from simaudit.checks.rules.rule import RULE
 from simaudit.results import ExampleCell, ExampleRow, Finding
-from simaudit.table import Column, Kind, Role
+from simaudit.table import Column, Kind
 
 _MOST_ROWS, _MOST_COLUMNS = 6, 30
 
@@ -29,7 +29,7 @@ def example_rows(findings: Sequence[Finding], subject: Subject) -> tuple[Example
         return ()
     reported = {(finding.check, finding.columns) for finding in findings}
     wrong_cells = [wrong for wrong in subject.wrong_cells if (wrong.check, (wrong.column,)) in reported]
-    fixes = {row: dict(_fixes(row, wrong_cells)) for row in pointed}
+    fixes = {row: dict(_fixes(row, wrong_cells, subject)) for row in pointed}
     marked = {name for row in pointed for name in (*pointed[row], *fixes[row])}
     shown = set(sorted(subject.columns, key=lambda column: column.name not in marked)[:_MOST_COLUMNS])
     columns, table = [column for column in subject.columns if column in shown], subject.table
@@ -45,17 +45,16 @@ def example_rows(findings: Sequence[Finding], subject: Subject) -> tuple[Example
     )
 
 
-def _fixes(row: int, wrong_cells: Sequence[WrongCells]) -> Iterator[tuple[str, ExampleCell]]:
+def _fixes(row: int, wrong_cells: Sequence[WrongCells], subject: Subject) -> Iterator[tuple[str, ExampleCell]]:
     for wrong in wrong_cells:
         at = int(np.searchsorted(wrong.rows, row))
         if at < len(wrong.rows) and wrong.rows[at] == row:
-            value, suggestion = wrong.values[at].as_py(), wrong.suggestions[at].as_py()
+            value, suggestion = wrong.values[at].as_py(), subject.shown_suggestion(wrong, at)
             yield wrong.column, ExampleCell(wrong.column, value, is_wrong=True, suggestion=suggestion)
 
 
 def _cell(column: Column, row: int, is_wrong: bool, is_label: bool) -> ExampleCell:
-    is_private = column.meaning.role in (Role.KEY, Role.FREE_TEXT, Role.NONE)
-    if is_private and not (is_wrong or is_label or column.missing[row]):
+    if is_private(column) and not (is_wrong or is_label or column.missing[row]):
         return ExampleCell(column.name, None, is_hidden=True)
     is_number = column.kind is Kind.NUMBER and not column.missing[row]
     value = column.as_written(np.array([row]))[0].as_py() if is_number else column.as_given(row)

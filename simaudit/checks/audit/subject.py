@@ -25,6 +25,10 @@ from simaudit.table import CODE, Column, Extent, Kind, Role, Table
 LISTED = 20
 
 
+def is_private(column: Column) -> bool:
+    return column.meaning.role in (Role.KEY, Role.FREE_TEXT, Role.NONE)
+
+
 def _count_distinct(ordered: np.ndarray) -> int:
     return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
 
@@ -107,6 +111,10 @@ class Subject:
     @property
     def wrong_cells(self) -> list[WrongCells]:
         return self._cell_search[0]
+
+    def shown_suggestion(self, wrong: WrongCells, at: int) -> str | None:
+        """For a report. An id or free text that is suggested is another row's, so only the issues hold it."""
+        return None if is_private(self.table.by_name[wrong.column]) else wrong.suggestions[at].as_py()
 
     def searched(self) -> tuple[Duplicates | None, Outliers | None, Remarks]:
         """What the checks that ran have found, without starting a search for duplicates or outliers."""

@@ -43,13 +43,44 @@ class _Disputes:
         return are_excused & (held >= 0)
 
 
+def _wrong_keys(found: Sequence[Dependency]) -> Iterator[WrongCells]:
+    """Where two cells disagree with their key but go together under another, one wrong key explains both."""
+    by_key = defaultdict(list)
+    for dependency in found:
+        if dependency.holds and len(dependency.rows):
+            by_key[dependency.key].append(dependency)
+    for key, settling in by_key.items():
+        if len(settling) < 2:
+            continue
+        first, second = sorted(settling, key=lambda dependency: -len(dependency.settled.texts))[:2]
+        rows, kinds = np.intersect1d(first.rows, second.rows), np.int64(len(second.settled.texts))
+        rows = rows[(first.settled.codes[rows] >= 0) & (second.settled.codes[rows] >= 0)]
+        owners = np.flatnonzero((first.usual >= 0) & (second.usual >= 0))
+        pairs, places, counts = np.unique(
+            first.usual[owners] * kinds + second.usual[owners], return_index=True, return_counts=True
+        )
+        held = first.settled.codes[rows] * kinds + second.settled.codes[rows]
+        is_known = np.isin(held, pairs)
+        if len(rows := rows[is_known]):
+            at = np.searchsorted(pairs, held[is_known])
+            suggestions = key.texts.take(pa.array(owners[places[at]], mask=counts[at] > 1))
+            names = " and ".join(shortened(dependency.settled.column.name) for dependency in (first, second))
+            values = key.texts.take(key.codes[rows])
+            yield WrongCells(DEPENDENCY, key.column.name, f"at odds with the row's {names}", rows, values, suggestions)
+
+
 def blamed(found: Sequence[Dependency], names: Sequence[str]) -> Iterator[WrongCells]:
     """`names` are the table's columns in order."""
     disputes = _Disputes(found, names)
     listed: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(0, int))
+    excused: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(0, int))
+    for wrong in _wrong_keys(found):
+        listed[wrong.column] = excused[wrong.column] = wrong.rows
+        yield wrong
     for dependency in sorted(found, key=lambda dependency: -round(dependency.agreement, 2)):
         key, name, settled = dependency.key.column.name, dependency.settled.column.name, dependency.settled
         rows = dependency.rows[~disputes.are_excused(dependency) & ~np.isin(dependency.rows, listed[name])]
+        rows = rows[~np.isin(rows, excused[key])]
         listed[name] = np.concatenate((listed[name], rows))
         is_blank, beside = settled.codes[rows] < 0, f"other rows with the same {shortened(key)}"
         several = ""

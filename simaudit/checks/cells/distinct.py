@@ -23,11 +23,10 @@ class Distinct:
         if column.kind is Kind.NUMBER:
             exact = column.long_integers
             codes, values = encoded(pa.array(column.cells + 0.0, from_pandas=True) if exact is None else exact)
-            if column.spelling is not None and column.spelling.written is not None:
-                holders = np.zeros(len(values) + 1, int)
-                holders[codes] = np.arange(len(codes))
-                values = column.as_written(holders[:-1])
-        elif column.kind is Kind.TEXT and column.verbatim is not None:  # with its outer spaces
+            holders = np.zeros(len(values) + 1, int)
+            holders[codes] = np.arange(len(codes))
+            return cls(column, codes, column.as_written(holders[:-1]))
+        if column.kind is Kind.TEXT and column.verbatim is not None:  # with its outer spaces
             codes, values = encoded(column.verbatim)
         else:
             codes, values = column.categories

@@ -1,11 +1,11 @@
-"""Numbers and dates that can be read, but are written unlike the rest of their column."""
+"""Numbers and dates that can be read, but are unlike the rest of their column."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 
-from simaudit.cells.arrays import as_text
+from simaudit.cells.arrays import as_text, flags
 from simaudit.cells.date_layouts import ISO_DATE
 from simaudit.cells.spelling import NO_UNIT, Aspect
 from simaudit.cells.times import spelled_time
@@ -34,6 +34,17 @@ def other_units(column: Column) -> Iterator[WrongCells]:
         bare = pa.array(column.cells[rows], mask=np.full(len(rows), usual != NO_UNIT))
         fault = "with a unit that the others lack" if usual == NO_UNIT else f"not marked as {usual}"
         yield WrongCells(PATTERN, column.name, fault, rows, column.as_written(rows), as_text(bare))
+
+
+def infinities(column: Column) -> Iterator[WrongCells]:
+    """Every other check takes them for missing."""
+    if column.verbatim is not None and column.is_verbatim is not None:
+        rows = np.flatnonzero(column.is_verbatim & column.missing)
+        rows = rows if column.is_unreadable is None else rows[~column.is_unreadable[rows]]
+        values = as_text(column.verbatim.take(rows))
+        if (is_infinite := flags(values.is_valid())).any():
+            nothing = pa.nulls(len(rows), pa.large_string())
+            yield WrongCells(PATTERN, column.name, "with an infinite value", rows, values, nothing).only(is_infinite)
 
 
 def other_date_layouts(column: Column) -> Iterator[WrongCells]:

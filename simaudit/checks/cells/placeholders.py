@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simaudit.cells.arrays import among, flags
+from simaudit.cells.arrays import among, equal_to, flags, matching
 from simaudit.cells.times import DAY
 from simaudit.checks.cells.distinct import Distinct
 from simaudit.checks.cells.wrong import PLACEHOLDER, WrongCells
-from simaudit.columns.names import name_words
+from simaudit.columns.names import is_amount_name, name_words
 from simaudit.table import Column
 
 FAULT = "with a placeholder"
@@ -21,8 +21,12 @@ _WORDS = (
     *("#value!", "#ref!", "#div/0!", "#name?", "#num!", "[object object]", "0000-00-00", "0000-00-00 00:00:00"),
 )
 _LONGEST_WORD = 2 + max(map(len, _WORDS))
-_NINES = re.compile(r"-?9{2,}(\.9+|\.25)?")
-_INTEGER_LIMITS = (-(2.0**15), 2.0**15 - 1, 2.0**16 - 1, -(2.0**31), 2.0**31 - 1, 2.0**32 - 1, -(2.0**63), 2.0**63)
+_NINES = [*(10**digits - 1 for digits in range(2, 13)), 99.9, 99.99, 999.9, 999.99, 999.25, 9999.9, 9999.99, 99999.99]
+_INTEGER_LIMITS = [-(2**15), 2**15 - 1, 2**16 - 1, -(2**31), 2**31 - 1, 2**32 - 1, -(2**63), 2**63]
+_CUSTOMARY = np.array([-1, *_NINES, *np.negative(_NINES), *_INTEGER_LIMITS], float)
+# A float32 column holds -999.9 only roughly.
+_CUSTOMARY = np.union1d(_CUSTOMARY, _CUSTOMARY[np.abs(_CUSTOMARY) < 1e7].astype(np.float32))
+_FILLER = r"^(?:-1|-9{2,}|\(?0{3}[-0 ()]*0|\(?9{3}[-9 ()]*9)$"  # in place of a code
 # Day zero of .NET, SQL Server, spreadsheets and Unix, and the usual spellings of "never".
 _FIRST_DAYS = ("0001-01-01", "1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01", "1970-01-01")
 _LAST_DAYS = ("2099-01-01", "2099-12-31", "2999-12-31", "9999-01-01", "9999-12-31")
@@ -38,7 +42,22 @@ _GLANCED_AT = 20_000
 def placeholder_words(distinct: Distinct) -> list[int]:
     short = np.flatnonzero(np.asarray(pc.binary_length(distinct.texts)) <= _LONGEST_WORD)
     folded = pc.ascii_lower(pc.ascii_trim_whitespace(distinct.texts.take(short)))
-    return short[flags(among(folded, _WORDS))].tolist()
+    is_placeholder = flags(among(folded, _WORDS))
+    is_negative, is_filler = matching(folded, "^-[0-9]"), matching(folded, _FILLER)
+    if len(distinct.texts) >= _FEWEST_VALUES and not (is_negative & ~is_filler).any():
+        for at in np.flatnonzero(is_filler):
+            # A count of ids does pass through 9999, from 9998.
+            before = re.sub("9(?=[^0-9]*$)", "8", word := folded[at].as_py())
+            before = before if before != word else re.sub("0(?=[^0-9]*$)", "1", word)
+            is_placeholder[at] = not equal_to(folded, before).any()
+    return short[is_placeholder].tolist()
+
+
+def could_hold_fillers(column: Column) -> bool:
+    """Of a column of whole-number codes, without the cost of finding its distinct values."""
+    if not pa.types.is_integer(column.cells.type):
+        return True
+    return any(re.match(_FILLER, str(end(column.cells).as_py())) for end in (pc.min, pc.max))
 
 
 def placeholder_numbers(column: Column) -> list[WrongCells]:
@@ -46,20 +65,18 @@ def placeholder_numbers(column: Column) -> list[WrongCells]:
     if not low < high:
         return []
     found = np.zeros(len(values), bool)
-    for end in (low, high):
-        if _is_customary(end) and _stands_apart(end, values[~found]):
-            found |= values == end
+    if low <= -1 or high >= 99:
+        seen = np.append(_glance(values), (low, high))
+        customary = np.intersect1d(seen, _CUSTOMARY)
+        for value in sorted(customary.tolist(), key=abs, reverse=True):
+            if _stands_apart(column.name, value, values[~found]):
+                found |= values == value
     if low <= 0 < high and _is_zero_a_gap(column.name, values[~found] if found.any() else values):
         found |= values == 0
-    rows = np.flatnonzero(found)
-    return _cells(column, rows)
+    return _cells(column, np.flatnonzero(found))
 
 
-def _is_customary(value: float) -> bool:
-    return value == -1 or value in _INTEGER_LIMITS or bool(_NINES.fullmatch(f"{value:.15g}"))
-
-
-def _stands_apart(value: float, values: np.ndarray) -> bool:
+def _stands_apart(name: str, value: float, values: np.ndarray) -> bool:
     others = values[(values != value) & ~np.isnan(values)]
     if len(others) < 4:
         return False
@@ -68,11 +85,12 @@ def _stands_apart(value: float, values: np.ndarray) -> bool:
         # The only negative value, and not the thin end of a run such as -1, 0, 1.
         is_spike = count > np.count_nonzero(others <= 1)
         return bool(others.min() >= 0 and is_spike and count > 1 and len(np.unique(glanced)) >= _FEWEST_VALUES)
-    if value > 0 and np.mean(np.floor(glanced) % 10 == 9) > 0.3:
-        return False  # prices such as 199 and 499
-    reach = max(0.0, float((others * np.sign(value)).max()))
     # One cell can be the end of a long tail, so it must lie further out than several.
-    return abs(value) >= (1.5 if count > 2 else 3) * reach and (count > 1 or abs(value) > 100)
+    margin = 1.5 if count > 2 and (value < 0 or value > 1_000) else 3
+    if value > 0 and (is_amount_name(name) or np.mean(np.floor(glanced) % 10 == 9) > 0.3):
+        margin = 10  # prices do end in nines
+    as_far_out = np.count_nonzero(others * np.sign(value) * margin > abs(value))
+    return bool(as_far_out <= min(count / 5, len(others) / 100) and (count > 1 or abs(value) > 100))
 
 
 def _is_zero_a_gap(name: str, values: np.ndarray) -> bool:
@@ -108,7 +126,7 @@ def placeholder_dates(column: Column) -> list[WrongCells]:
         on_it = days == day
         # Yearly and monthly series do pass through 1 January 1970, with as many rows as on their other dates.
         nearby = np.unique(others[np.abs(others - day) <= 3_700], return_counts=True)[1]
-        if np.count_nonzero(on_it) >= 5 * nearby.max(initial=0):
+        if np.count_nonzero(on_it) >= (5 if len(nearby) >= 5 else 2) * nearby.max(initial=0):
             found |= on_it
     rows = np.flatnonzero(found)
     return _cells(column, rows)

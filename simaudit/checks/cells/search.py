@@ -1,28 +1,21 @@
-"""Runs the cell checks in order. Each sees the column as the ones before have mended it, so a cell is listed once."""
+"""Runs the cell checks: each column on its own, and then the columns against each other."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simaudit.cells.arrays import Cells
-from simaudit.checks.cells import placeholders
 from simaudit.checks.cells.blame import blamed
+from simaudit.checks.cells.columns import IsOn, wrong_measures, wrong_words
 from simaudit.checks.cells.dependencies import dependency_of, likely_pairs
 from simaudit.checks.cells.distinct import Distinct
-from simaudit.checks.cells.forms import other_date_layouts, other_units
-from simaudit.checks.cells.shapes import off_pattern, with_stray_signs
-from simaudit.checks.cells.typos import typos
-from simaudit.checks.cells.unreadable import unreadable_values
-from simaudit.checks.cells.variants import case_and_space_variants, garbled, unit_variants
-from simaudit.checks.cells.wrong import DEPENDENCY, PATTERN, PLACEHOLDER, SPELLING, WrongCells
+from simaudit.checks.cells.placeholders import could_hold_fillers
+from simaudit.checks.cells.wrong import DEPENDENCY, WrongCells, are_unlisted
 from simaudit.remarks import Remarks
 from simaudit.runtime import each
 from simaudit.table import CellType, Column, Kind
-
-IsOn = Callable[[str], bool]
 
 
 @dataclass
@@ -47,58 +40,10 @@ def find_wrong_cells(columns: Sequence[Column], is_on: IsOn, seed: int) -> tuple
 
 def _search(column: Column, is_on: IsOn) -> _Searched:
     if column.kind in (Kind.NUMBER, Kind.TIME):
-        return _Searched(column, _of_measure(column, is_on))
-    return _of_text(column, is_on) if column.meaning.type is CellType.TEXT else _Searched(column)
-
-
-def _of_measure(column: Column, is_on: IsOn) -> list[WrongCells]:
-    is_number, wrong = column.kind is Kind.NUMBER, []
-    if is_on(PLACEHOLDER):
-        wrong += placeholders.placeholder_numbers(column) if is_number else placeholders.placeholder_dates(column)
-    if is_on(PATTERN):
-        other_forms = other_units(column) if is_number else other_date_layouts(column)
-        unlisted = (found.only(_are_unlisted(found.rows, wrong)) for found in other_forms)
-        wrong += [found for found in unlisted if len(found.rows)]
-    if column.is_unreadable is None:
-        return wrong
-    unreadable = Distinct.of_unreadable(column)
-    if is_on(PLACEHOLDER):
-        words = placeholders.placeholder_words(unreadable)
-        wrong += unreadable.flagged(PLACEHOLDER, placeholders.FAULT, dict.fromkeys(words))
-        unreadable = unreadable.without(words)
-    if is_on(PATTERN):
-        fault = "unlike the column's other values" if is_number else "that cannot be a date"
-        wrong += unreadable.flagged(PATTERN, fault, unreadable_values(unreadable))
-    return wrong
-
-
-def _of_text(column: Column, is_on: IsOn) -> _Searched:
-    distinct, wrong = Distinct.of(column), []
-    if is_on(PLACEHOLDER):
-        words = placeholders.placeholder_words(distinct)
-        wrong += distinct.flagged(PLACEHOLDER, placeholders.FAULT, dict.fromkeys(words))
-        distinct = distinct.without(words)
-    if is_on(SPELLING):
-        for fault, respell in (
-            ("with garbled encoding", garbled),
-            ("with another spelling of the unit", unit_variants),
-        ):
-            respelled = respell(distinct)
-            wrong += distinct.flagged(SPELLING, fault, respelled)
-            right: Cells = pc.index_in(pa.array(respelled.values(), pa.large_string()), value_set=distinct.texts)
-            distinct = distinct.mended(dict(zip(respelled, right.fill_null(-1).to_pylist(), strict=True)))
-        for fault, match in (("in another case or spacing", case_and_space_variants), ("misspelled", typos)):
-            meant = match(distinct)
-            wrong += distinct.flagged(SPELLING, fault, distinct.spelled(meant))
-            distinct = distinct.mended(meant)
-    if is_on(PATTERN):
-        meant = with_stray_signs(distinct)
-        wrong += distinct.flagged(PATTERN, "with stray signs", distinct.spelled(meant))
-        distinct = distinct.mended(meant)
-        pattern, odd = off_pattern(distinct)
-        wrong += distinct.flagged(PATTERN, f"off the pattern {pattern}", dict.fromkeys(odd))
-        distinct = distinct.without(odd)
-    return _Searched(column, wrong, distinct)
+        return _Searched(column, wrong_measures(column, is_on))
+    if column.meaning.type is CellType.TEXT or could_hold_fillers(column):
+        return _Searched(column, *wrong_words(column, is_on))
+    return _Searched(column)
 
 
 def _disagreeing(searched: dict[str, _Searched], pairs: list[tuple[str, str]]) -> list[WrongCells]:
@@ -119,12 +64,8 @@ def _mended(searched: _Searched) -> Distinct:
     )
 
 
-def _are_unlisted(rows: np.ndarray, listed: Sequence[WrongCells]) -> np.ndarray:
-    return ~np.isin(rows, np.concatenate([rows[:0], *(wrong.rows for wrong in listed)]))
-
-
 def _are_news(dispute: WrongCells, searched: _Searched) -> np.ndarray:
-    are_news = _are_unlisted(dispute.rows, searched.wrong)
+    are_news = are_unlisted(dispute.rows, searched.wrong)
     if searched.column.is_unreadable is not None:
         are_news &= ~searched.column.is_unreadable[dispute.rows]
     return are_news

@@ -14,6 +14,8 @@ _USUAL = 0.6  # of the cells must have the commonest shape, or the column has no
 _FEWEST_CELLS, _FEWEST_VALUES = 20, 8  # fewer can share a shape by chance
 # A shape with this share of the column's different values is a second format.
 _SECOND_FORMAT, _FEWEST_IN_A_FORMAT = 0.05, 100
+_FEWEST_IN_CAPITALS = 4
+_FEWEST_IN_A_LOOSE_FORMAT = 10
 _OTHER_KINDS = 0.01  # with more cells of other, intended shapes, only a nearly regular one can be told to be wrong
 _MOST_ODD = 0.35
 _STRAY_SIGNS = r"^[^\pL\pN\s<>≤≥+−.#-]+|\s*[^\pL\pN\s+−#-]+$|\s*[-+#][^\pL\pN\s+−#-]+$"
@@ -67,6 +69,8 @@ def off_pattern(distinct: Distinct) -> tuple[str, list[int]]:
             continue
         is_format = values >= _SECOND_FORMAT * values[usual]
         is_format &= (values >= _FEWEST_IN_A_FORMAT) | ((values >= 3) & (cells >= _SECOND_FORMAT * cells.sum()))
+        if not keeps_length and "a" in pattern:  # codes such as British postcodes, which vary already
+            is_format |= values >= _FEWEST_IN_A_LOOSE_FORMAT
         is_format[usual] = True
         if keeps_length and _varies_in_length(distinct.column, pattern, names.filter(is_format).to_pylist()):
             continue
@@ -106,7 +110,8 @@ def _edits(pattern: str, shapes: Cells) -> np.ndarray:
 
 
 def _is_a_code(pattern: str, regular: Cells, keeps_length: bool) -> bool:
-    if len(regular) < _FEWEST_VALUES:
+    is_capitals = keeps_length and set(pattern) == {"a"} and pc.all(pc.utf8_is_upper(regular)).as_py()
+    if len(regular) < (_FEWEST_IN_CAPITALS if is_capitals else _FEWEST_VALUES):
         return False
     if "9" in pattern:
         return " a" not in pattern or keeps_length or pattern.count("a") <= 2  # not an address

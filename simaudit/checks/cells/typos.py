@@ -19,6 +19,7 @@ _LEAST_CHANCE = np.array([0.002, 0.02, 0.15])
 _FEWEST_TYPOS = np.array([1, 1, 5])  # a loose match counts only in a column that is full of slips
 _TYPOS_PER_CHANCE = 5
 _MOST_PAIRS, _MOST_MODELS, _MOST_TRIED = 3_000_000, 2_000, 200
+_MOST_NEAR = 50
 _FEWEST_MODELS = 20
 _LONGEST = 300  # characters; prose is not drawn from a list
 _SIGNS = set("<>≤≥=+-−#*†‡§¶¥$€£%")
@@ -41,8 +42,10 @@ def typos(distinct: Distinct) -> dict[int, int]:
     counts, words = counts[values], [word.strip() for word in distinct.words(values)]
     if len(words[0]) > _LONGEST:
         return {}
-    tried = min(_MOST_TRIED, most_models)
-    chance = _chance_of_nearness(words[:tried], counts[:tried], words[:most_models], counts[:most_models])
+    pairs = _near_pairs(words[:_MOST_TRIED][:most_models], words[:most_models])
+    if len(pairs[0]) > _MOST_NEAR * _MOST_TRIED:  # made from one template
+        return {}
+    chance = _chance_of_nearness(pairs, words, counts, min(_MOST_TRIED, most_models))
     if chance[0] * _TYPOS_PER_CHANCE > 1:  # a code list, in which no count of near values could stand out
         return {}
     nearest = _nearest_commoner(words, counts, most_models)
@@ -113,14 +116,14 @@ def _could_be_meant(differing: set[str]) -> bool:
     return bool(first & second) or (len(longer) < 12 and len(set(shorter) ^ set(longer)) > 3)
 
 
-def _chance_of_nearness(words: list[str], counts: np.ndarray, models: list[str], theirs: np.ndarray) -> np.ndarray:
+def _chance_of_nearness(pairs: tuple[np.ndarray, ...], words: list[str], counts: np.ndarray, tried: int) -> np.ndarray:
     """For each closeness, the share of established values that are at least so near to one about as common."""
-    closest, is_typo = np.full(len(words), _FAR), np.zeros(len(words), bool)
-    for at, model, edits in zip(*_near_pairs(words, models), strict=True):
-        closeness = _closeness(words[at], models[model], edits)
-        if theirs[model] >= _RARER * counts[at]:
+    closest, is_typo = np.full(tried, _FAR), np.zeros(tried, bool)
+    for at, model, edits in zip(*pairs, strict=True):
+        closeness = _closeness(words[at], words[model], edits)
+        if counts[model] >= _RARER * counts[at]:
             is_typo[at] |= closeness < _FAR
-        elif counts[at] < _RARER * theirs[model]:
+        elif counts[at] < _RARER * counts[model]:
             closest[at] = min(closest[at], closeness)
     closest = closest[~is_typo]
     return np.array([np.count_nonzero(closest <= level) for level in range(len(_LEAST_CHANCE))]) / (len(closest) + 1)

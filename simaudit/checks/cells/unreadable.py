@@ -7,6 +7,7 @@ import numpy as np
 from simaudit.cells.arrays import matching
 from simaudit.checks.cells.distinct import Distinct
 from simaudit.checks.cells.shapes import BOUND
+from simaudit.columns.raw import are_whole
 from simaudit.table import Kind
 
 _FEWEST_MARKS, _MARKED_SHARE = 5, 0.01
@@ -22,10 +23,12 @@ def unreadable_values(unreadable: Distinct) -> dict[int, str | None]:
     values = np.flatnonzero(~is_mark & ~matching(unreadable.texts, BOUND) & (counts > 0))
     found: dict[int, str | None] = dict.fromkeys(values.tolist())
     if column.kind is Kind.NUMBER and len(values) and len(readable := column.cells[~column.missing]):
+        has_fractions = not are_whole(readable)
         low, high = np.quantile(readable, [0.001, 0.999])
         for value, text in zip(values.tolist(), unreadable.words(values), strict=True):
             # Another unit, such as 500 g among kilograms, takes more than dropping it.
-            if (match := _DRESSED.fullmatch(text)) and low <= float(match[1]) <= high and not _is_word(text):
+            match = None if _is_word(text) else _DRESSED.fullmatch(text)
+            if match and low <= float(match[1]) <= high and (has_fractions or float(match[1]).is_integer()):
                 found[value] = match[1]
     return found
 

@@ -12,6 +12,7 @@ from simaudit.cells.spelling import GARBLED_TEXT
 from simaudit.checks.cells.distinct import Distinct
 from simaudit.table import Role
 
+FAULT = "in another case or spacing"
 _QUANTITY = r"^([-+]?[0-9][0-9.,]*)( ?[A-Za-z]{1,12}\.?)$"
 _UNIT_NAMES = {
     "oz": "ounce",
@@ -75,7 +76,7 @@ def case_and_space_variants(distinct: Distinct) -> dict[int, int]:
     lengths = np.asarray(pc.utf8_length(texts))
     stray_spaces = np.clip(lengths - np.asarray(pc.utf8_length(folded)), 0, 3)
     claims = counts / _HOUSE_STYLE ** (stray_spaces + (cases != usual_case))
-    members = members[np.lexsort((-claims[members], groups[members]))]
+    members = members[np.lexsort((np.asarray(pc.rank(texts.take(members))), -claims[members], groups[members]))]
     found, leader, spelled = {}, -1, ""
     for value, text in zip(members.tolist(), distinct.words(members), strict=True):
         if leader < 0 or groups[value] != groups[leader]:

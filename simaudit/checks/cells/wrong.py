@@ -1,5 +1,6 @@
 """What a cell check finds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -35,3 +36,7 @@ class WrongCells:
     def only(self, is_kept: np.ndarray) -> "WrongCells":
         values, suggestions = self.values.filter(is_kept), self.suggestions.filter(is_kept)
         return replace(self, rows=self.rows[is_kept], values=values, suggestions=suggestions)
+
+
+def are_unlisted(rows: np.ndarray, listed: Sequence[WrongCells]) -> np.ndarray:
+    return ~np.isin(rows, np.concatenate([rows[:0], *(wrong.rows for wrong in listed)]))

@@ -1,88 +1,24 @@
 """The space that outliers are sought in: columns on robust scales, and what they share taken out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from simaudit.cells.arrays import Cells, count_codes
-from simaudit.stats.ranks import quantiles, sorted_present
+from simaudit.checks.outliers.scales import fit_plain_scale, fit_scale
+from simaudit.stats.ranks import sorted_present
 from simaudit.table import Column, Kind
 
 _MOST_CATEGORIES = 12
 # Two rows that differ in one category are this far apart, in standard deviations.
 _CATEGORY_DISTANCE = 1.5
-_FARTHEST = 1e5
 # The least variance that a combination of columns is taken to have, so rounding noise is not magnified.
 _LEAST_VARIANCE = 0.02
-_LIGHT_BEND = 6  # standard deviations
-_FAR_OUT = 10  # times the reach of nearly all values; no usual tail gets that far
 _PLAIN_REACH = 20  # standard deviations; a row further out is flagged anyway
 _WIDE_GAP = 4
 _FEW_STRAYS = 0.04
-_NORMAL_TAIL = 2.44  # how much further a normal's 95th percentile lies from its median than its 75th
-
-
-@dataclass(frozen=True)
-class _Scale:
-    centre: float
-    spread: float
-    bend: float = 0.0  # for a heavy tail: the distance from the centre at which the scale turns logarithmic
-    bent_side: float = 0.0  # 1 or -1 where only that tail is heavy
-    far: float = np.inf  # the distance past which even a heavy tail is not compressed
-
-    def __call__(self, values: np.ndarray) -> np.ndarray:
-        offsets = values - self.centre
-        if not self.bend:
-            return np.clip(offsets / self.spread, -_FARTHEST, _FARTHEST)
-        scaled = np.arcsinh(offsets / self.bend) / self.spread
-        if self.bent_side:
-            # The light side bends too, but later, or a -1,000 would outrank a +80,000 on the heavy side.
-            light = _LIGHT_BEND * np.arcsinh(offsets / (self.bend * self.spread * _LIGHT_BEND))
-            scaled = np.where(offsets * self.bent_side < 0, light, scaled)
-        beyond = offsets - np.clip(offsets, -self.far, self.far)
-        return np.clip(scaled + beyond * (_FAR_OUT / self.far), -_FARTHEST, _FARTHEST)
-
-
-def _spread(five: np.ndarray) -> float:
-    """A standard deviation, from the 5th, 25th, 50th, 75th and 95th percentiles."""
-    return max((five[3] - five[1]) / 1.349, (five[4] - five[0]) / 3.29)
-
-
-def _fit_scale(values: np.ndarray) -> _Scale:
-    ordered = sorted_present(values)
-    # In a small table no percentile may rest on the first or last value, or one wild value would set its own scale.
-    tail = min(0.25, max(0.05, 1 / max(1, len(ordered) - 1)))
-    five = quantiles(ordered, [tail, 0.25, 0.5, 0.75, 1 - tail]) if len(ordered) else np.zeros(5)
-    centre = float(five[2])
-    offsets = five - centre
-    if five[1] == five[3]:
-        # One value fills the column, so the usual size of the other values is the unit.
-        others = np.abs(ordered[ordered != centre] - centre)
-        unit = float(np.median(others)) if len(others) >= 5 else min(abs(centre) or 1.0, others.min(initial=np.inf))
-        is_heavy = len(others) >= 5 and others.max() > unit and np.quantile(others, 0.9) > 2 * unit
-        return _Scale(centre, 1.0, unit) if is_heavy else _Scale(centre, unit)
-    inner = max(offsets[3], -offsets[1])
-    heaviness = max(offsets[4], -offsets[0]) / (_NORMAL_TAIL * inner)
-    if heaviness <= 1.1:
-        return _Scale(centre, _spread(offsets))
-    # No more bend than the tail needs, because a bend also curves straight relations between columns.
-    bend = float(inner * max(1, 1 / (heaviness - 1)))
-    side = 1 if offsets[4] > -1.5 * offsets[0] else -1 if -offsets[0] > 1.5 * offsets[4] else 0
-    strays = max(1, len(ordered) // 1_000)
-    far = _FAR_OUT * max(ordered[-1 - strays] - centre, centre - ordered[strays])
-    bent = np.where(offsets * side < 0, offsets / bend, np.arcsinh(offsets / bend))
-    return _Scale(centre, _spread(bent), bend, side, float(far))
-
-
-def _fit_plain_scale(values: np.ndarray) -> _Scale:
-    ordered = sorted_present(values)
-    if not len(ordered):
-        return _Scale(0, 1)
-    tamed = np.clip(ordered, *quantiles(ordered, [0.005, 0.995]))
-    return _Scale(float(tamed.mean()), float(tamed.std() or ordered.std() or 1))
 
 
 def _bulk(scaled: np.ndarray) -> tuple[float, float]:
@@ -106,7 +42,7 @@ class RobustSpace:
 
     def __init__(self, columns: Sequence[Column]) -> None:
         self.numbers = [at for at, column in enumerate(columns) if column.kind is Kind.NUMBER]
-        self.scales = [_fit_scale(columns[at].cells) for at in self.numbers]
+        self.scales = [fit_scale(columns[at].cells) for at in self.numbers]
         self.categories = {
             at: _common_categories(column) for at, column in enumerate(columns) if column.kind is not Kind.NUMBER
         }
@@ -118,7 +54,7 @@ class RobustSpace:
         self.bulks = np.array([_bulk(column) for column in scaled.T]).reshape(-1, 2).T
         if len(self.numbers) > 1:
             self._fit_relations(scaled)
-        self._plain_scales = [_fit_plain_scale(columns[at].cells) for at in self.numbers]
+        self._plain_scales = [fit_plain_scale(columns[at].cells) for at in self.numbers]
 
     def are_strays(self, columns: Sequence[Column]) -> np.ndarray:
         """Which rows have a value cut off from its column's bulk, as a placeholder like -999 is."""
