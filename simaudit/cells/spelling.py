@@ -150,7 +150,11 @@ def text_forms(cells: Cells, is_prose: bool) -> dict[Aspect, Forms]:
 
 def integer_spelling(values: np.ndarray) -> Spelling:
     """For whole numbers that serve as codes, with NaN for missing: the forms that they would have as text."""
-    digits = np.searchsorted(10.0 ** np.arange(1, 20), np.abs(values), "right")
+    sizes, codes = np.abs(values), (values < 0) * np.int8(20)
+    largest = np.fmax.reduce(sizes, initial=0)
+    for power in (power for power in 10.0 ** np.arange(1, 20) if power <= largest):
+        codes += sizes >= power  # a few such passes beat a search
+    codes[np.isnan(values)] = -1
     is_negative = np.repeat([0, 1], 20)
     forms = {
         Aspect.GARBLING: Forms(np.zeros(40, int), [PLAIN_LETTERS]),
@@ -159,4 +163,4 @@ def integer_spelling(values: np.ndarray) -> Spelling:
         Aspect.LENGTH: Forms(np.tile(np.arange(1, 21), 2) + is_negative, list(map(str, range(22)))),
         Aspect.PADDING: padding_forms(np.zeros(40, bool)),
     }
-    return Spelling(np.where(np.isnan(values), -1, digits + 20 * (values < 0)).astype(np.int8), lambda: forms)
+    return Spelling(codes, lambda: forms)

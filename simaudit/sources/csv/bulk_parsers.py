@@ -161,12 +161,13 @@ def parse_file(
     names = [str(at) for at in range(width)]
     floats = {names[at] for at in numbers}
     text = pd.ArrowDtype(pa.string())  # twice as quick as "str"
-    are_all_floats = len(floats) == width  # pandas is slow to look up many columns' own settings
+    are_all_floats = len(floats) == width  # then pandas is quicker to find the types than to be told
     # With skiprows, pandas takes twice as long on one core.
     is_plain_header = len(above) == 1 and above[0].count(dialect.sep.encode()) == width - 1
     try:
         with pd.option_context("mode.max_threads", thread_count()), warnings.catch_warnings():
             warnings.simplefilter("error", pd.errors.ParserWarning)
+            warnings.simplefilter("error", pd.errors.DtypeWarning)
             frame = pd.read_csv(
                 file.path.absolute(),
                 sep=dialect.sep,
@@ -177,15 +178,19 @@ def parse_file(
                 index_col=False,
                 skiprows=None if is_plain_header else len(above),
                 compression=None,
-                dtype=float if are_all_floats else {name: float if name in floats else text for name in names},
+                dtype=None if are_all_floats else {name: float if name in floats else text for name in names},
                 na_values=markers if are_all_floats else dict.fromkeys(floats, markers),
                 keep_default_na=False,
             )
-    except (ValueError, pd.errors.ParserWarning):
+    except (ValueError, pd.errors.ParserWarning, pd.errors.DtypeWarning):
         return None
-    table = pa.table(
-        [pa.array(cells.to_numpy() if name in floats else cells.array) for name, cells in frame.items()], names
-    )
+    if not are_all_floats:
+        columns = [cells.to_numpy() if name in floats else cells.array for name, cells in frame.items()]
+    elif (frame.dtypes == np.float64).all():
+        columns = list(frame.to_numpy().T)
+    else:
+        return None
+    table = pa.table(list(map(pa.array, columns)), names)
     separators = signs.separators
     if signs.lines is not None:
         texts = (chunk for name in names if name not in floats for chunk in table[name].chunks)
