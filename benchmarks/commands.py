@@ -1,6 +1,11 @@
-"""Every command on five shapes of table, at a usual size and at ten times that. It shows how time grows."""
+"""Every command on five shapes of table, at a usual size and at ten times that. It shows how time grows.
 
+For tables of your own, each with a time column: commands.py TABLE.parquet ...
+"""
+
+import sys
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -28,6 +33,7 @@ TABLES = {
     "text (× 15)": (30_000, _text_heavy),
     "90% null (× 30)": (20_000, _mostly_null),
 }
+TITLE = "Seconds for the command on a CSV file / for the Python call on a DataFrame"
 BASELINE = OUT / "baseline.parquet"
 JOBS = {
     "pairwise": (lambda path: [path, 2, 3], lambda frame: simaudit.pairwise(frame, 2, 3)),
@@ -43,16 +49,35 @@ JOBS = {
 }
 
 
+def _time_jobs(name, frame, path, jobs):
+    cells, peaks = [], []
+    for command, (arguments, call) in jobs.items():
+        seconds, peak = process(SIMAUDIT, command, *arguments(path))
+        cells.append(f"{seconds:.1f} / {best(partial(call, frame), 2 if seconds < 3 else 1):.2f}")
+        peaks.append(peak)
+    row(name, f"{len(frame):,}", *cells, f"{max(peaks):,.0f}")
+
+
 def main():
-    header(
-        "Seconds for the command on a CSV file / for the Python call on a DataFrame", "Table", "Rows", *JOBS, "Most MiB"
-    )
+    header(TITLE, "Table", "Rows", *JOBS, "Most MiB")
     for name, (usual, make) in TABLES.items():
         for rows in (usual, 10 * usual):
-            frame, cells, peaks = make(rows), [], []
-            path = saved(f"{name.split()[0].strip('%')}-{rows}.csv", lambda frame=frame: frame)
-            for command, (arguments, call) in JOBS.items():
-                seconds, peak = process(SIMAUDIT, command, *arguments(path))
-                cells.append(f"{seconds:.1f} / {best(partial(call, frame), 2 if seconds < 3 else 1):.2f}")
-                peaks.append(peak)
-            row(name, f"{rows:,}", *cells, f"{max(peaks):,.0f}")
+            frame = make(rows)
+            _time_jobs(name, frame, saved(f"{name.split()[0].strip('%')}-{rows}.csv", lambda frame=frame: frame), JOBS)
+
+
+def of_own_tables(paths):
+    # compare is exact by design, which takes hours on millions of rows.
+    jobs = {command: job for command, job in JOBS.items() if command != "compare"}
+    jobs["suggest"] = (lambda path: [path], simaudit.suggest)
+    jobs["monitor"] = (lambda path: [path, "--every", "week"], partial(simaudit.monitor, every="week"))
+    header(TITLE, "Table", "Rows", *jobs, "Most MiB")
+    for path in paths:
+        table = pd.read_parquet(path)
+        for copies in (1, 10):
+            frame = pd.concat([table] * copies, ignore_index=True)
+            _time_jobs(path.stem, frame, saved(f"{path.stem}-{len(frame)}.csv", lambda frame=frame: frame), jobs)
+
+
+if __name__ == "__main__":
+    of_own_tables(map(Path, sys.argv[1:]))
