@@ -44,9 +44,11 @@ def fingerprints(cells: np.ndarray | pa.Array) -> np.ndarray:
     of_labels = np.full(len(labels) + 1, MISSING_FINGERPRINT)
     of_labels[:-1][is_integer] = fingerprints(labels.filter(is_integer).cast(pa.int64()))
     if not is_integer.all():
-        from pandas.util import hash_array  # `check` starts without pandas
+        import pandas as pd  # slow to import. Threads that enter it by a submodule can deadlock
 
-        of_labels[:-1][~is_integer] = hash_array(np.asarray(labels.filter(~is_integer), object), categorize=False)
+        of_labels[:-1][~is_integer] = pd.util.hash_array(
+            np.asarray(labels.filter(~is_integer), object), categorize=False
+        )
     return of_labels[codes]
 
 

@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 
 from simaudit.cells.hashing import fingerprints
 from simaudit.cells.times import spelled_time
-from simaudit.checks.cells.search import find_wrong_cells
 from simaudit.checks.cells.wrong import WrongCells
 from simaudit.checks.duplicates.groups import Duplicates, find_groups
 from simaudit.checks.outliers.choosing import scored_columns
@@ -106,6 +105,8 @@ class Subject:
 
     @cached_property
     def _cell_search(self) -> tuple[list[WrongCells], Remarks]:
+        from simaudit.checks.cells.search import find_wrong_cells  # the gates start without RapidFuzz
+
         return find_wrong_cells(self.columns, self.settings.is_on, self.seed) if self.table.rows else ([], Remarks())
 
     @property

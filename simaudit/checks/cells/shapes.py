@@ -5,6 +5,8 @@ import re
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
 
 from simaudit.cells.arrays import Cells, encoded, equal_to, matching, text_bytes
 from simaudit.checks.cells.distinct import Distinct
@@ -103,9 +105,6 @@ def _are_lettered(odd: Cells, pattern: str, keeps_length: bool) -> np.ndarray:
 
 
 def _edits(pattern: str, shapes: Cells) -> np.ndarray:
-    from rapidfuzz.distance import Levenshtein
-    from rapidfuzz.process import cdist
-
     return cdist([pattern], shapes.to_pylist(), scorer=Levenshtein.distance)[0]
 
 

@@ -7,6 +7,8 @@ values are near each other, and rare ones count as typos only where far more of 
 import re
 
 import numpy as np
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cdist
 
 from simaudit.checks.cells.distinct import Distinct
 
@@ -63,9 +65,6 @@ def typos(distinct: Distinct) -> dict[int, int]:
 
 def _near_pairs(words: list[str], models: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Positions in both lists, and the edits between them, where those are few for the model's length."""
-    from rapidfuzz.distance import OSA
-    from rapidfuzz.process import cdist
-
     allowed = np.array([min(len(model) - 1, max(1, len(model) // 3), 12) for model in models])
     edits = cdist(
         words, models, scorer=OSA.distance, processor=str.lower, score_cutoff=max(0, int(allowed.max())), dtype=np.int8
