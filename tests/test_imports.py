@@ -1,0 +1,26 @@
+"""Rules on imports that import-linter cannot state."""
+
+import ast
+import sys
+
+import pytest
+from conftest import ROOT
+
+RUN_ON_THREADS = ("cells", "columns", "checks", "profiles", "stats")
+
+
+def late_imports(path):
+    functions = (node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.FunctionDef))
+    for node in (node for function in functions for node in ast.walk(function)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module
+
+
+@pytest.mark.parametrize("folder", RUN_ON_THREADS)
+def test_no_thread_enters_a_library_by_a_submodule(folder):
+    """Two that do so at once take Python's import locks in opposite orders, and the run crashes or hangs."""
+    names = {name for path in (ROOT / "simaudit" / folder).rglob("*.py") for name in late_imports(path)}
+    own = {"simaudit", *sys.stdlib_module_names}
+    assert {name for name in names if "." in name and name.split(".")[0] not in own} == set()
