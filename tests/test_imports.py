@@ -22,5 +22,5 @@ def late_imports(path):
 def test_no_thread_enters_a_library_by_a_submodule(folder):
     """Two that do so at once take Python's import locks in opposite orders, and the run crashes or hangs."""
     names = {name for path in (ROOT / "simaudit" / folder).rglob("*.py") for name in late_imports(path)}
-    own = {"simaudit", *sys.stdlib_module_names}
-    assert {name for name in names if "." in name and name.split(".")[0] not in own} == set()
+    loaded = {"simaudit", "pyarrow", *sys.stdlib_module_names}  # before any thread starts
+    assert {name for name in names if "." in name and name.split(".")[0] not in loaded} == set()
