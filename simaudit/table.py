@@ -62,6 +62,11 @@ class Meaning:
             return Kind.TIME if self.type is CellType.TIME else Kind.NUMBER
         return {Role.KEY: Kind.ID, Role.NONE: Kind.OTHER}.get(self.role, Kind.TEXT)
 
+    @property
+    def is_identifier(self) -> bool:
+        """An id that only names something, as a code such as a phone number does not."""
+        return self.kind is Kind.ID and self.reason != CODE
+
     @classmethod
     def excluded(cls, reason: str) -> Self:
         return cls(CellType.OTHER, Role.NONE, reason, is_excluded=True)
@@ -268,7 +273,7 @@ class Table:
             comma = pa.scalar(",", pa.large_string())
             joined = pc.binary_join_element_wise(*parts, comma, null_handling="replace")
             return Column(",".join(column.name for column in self.key), self.key[0].meaning, joined)
-        ids = (column for column in self.of_kind(Kind.ID) if column.meaning.reason != CODE)
+        ids = (column for column in self.columns if column.meaning.is_identifier)
         unique = (column for column in ids if pc.count_distinct(column.cells).as_py() == self.rows)
         return self.key[0] if self.key else next(unique, None)
 

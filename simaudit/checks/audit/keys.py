@@ -7,7 +7,7 @@ import numpy as np
 from simaudit.checks.audit.subject import Subject
 from simaudit.checks.duplicates.exact import first_copies
 from simaudit.judging.limits import Fault
-from simaudit.table import CODE, Column, Kind, RowOrigins, Table
+from simaudit.table import Column, RowOrigins, Table
 from simaudit.wording import counted, quoted
 
 
@@ -30,7 +30,7 @@ def repeated_keys(subject: Subject) -> Iterator[Fault]:
         yield from _repeats(chosen, subject.table.origins)
     for column, summary in subject.summarised:
         present, distinct = len(column) - summary.missing, summary.distinct or 0
-        is_id = column.kind is Kind.ID and column.meaning.reason != CODE and column not in chosen
+        is_id = column.meaning.is_identifier and column not in chosen
         is_key = distinct >= 0.9 * present or column.name.lower() == "id" or present - distinct == 1
         if is_id and is_key and distinct < present:
             yield from _repeats([column], subject.table.origins)

@@ -19,7 +19,7 @@ from simaudit.results import Cell, ColumnSummary, Distribution
 from simaudit.runtime import each
 from simaudit.settings import Settings
 from simaudit.stats.ranks import sorted_present
-from simaudit.table import CODE, Column, Extent, Kind, Role, Table
+from simaudit.table import Column, Extent, Kind, Role, Table
 
 LISTED = 20
 
@@ -89,7 +89,7 @@ class Subject:
         ids = (
             column
             for column, summary in self.summarised
-            if column.kind is Kind.ID and column.meaning.reason != CODE and (summary.distinct or 0) >= 0.9 * len(column)
+            if column.meaning.is_identifier and (summary.distinct or 0) >= 0.9 * len(column)
         )
         return self.table.labels or next(ids, None)
 

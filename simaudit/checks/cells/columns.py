@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from simaudit.cells.arrays import Cells, as_text
+from simaudit.cells.arrays import as_text
 from simaudit.checks.cells import forms, placeholders, shapes, variants
 from simaudit.checks.cells.addresses import are_addresses, broken_emails
 from simaudit.checks.cells.distinct import Distinct
@@ -33,8 +32,8 @@ class _Mending:
 
     def rewrite(self, check: str, fault: str, texts: Mapping[int, str | None]) -> None:
         self.wrong += self.distinct.flagged(check, fault, texts)
-        right: Cells = pc.index_in(pa.array(texts.values(), pa.large_string()), value_set=self.distinct.texts)
-        self.distinct = self.distinct.mended(dict(zip(texts, right.fill_null(-1).to_pylist(), strict=True)))
+        right = self.distinct.positions(pa.array(texts.values(), pa.large_string()))
+        self.distinct = self.distinct.mended(dict(zip(texts, right.tolist(), strict=True)))
 
 
 def wrong_words(column: Column, is_on: IsOn) -> tuple[list[WrongCells], Distinct]:

@@ -11,7 +11,7 @@ from simaudit.checks.cells.distinct import Distinct
 from simaudit.columns.raw import are_whole
 from simaudit.remarks import Remarks, note
 from simaudit.stats.randomness import random_stream
-from simaudit.table import CODE, Column, Kind
+from simaudit.table import Column, Kind
 
 _MOST_KEYS = 300
 _KEYS_PER_COLUMN = 3
@@ -50,14 +50,11 @@ def likely_pairs(columns: Sequence[Column], seed: int) -> tuple[list[tuple[str, 
     # Two of a key's rows meet in a sample about as often as the square of its size.
     sample = random_stream(seed).choice(rows, min(rows, max(4_000, int(30 * rows**0.5))), replace=False)
     taken = [column.take(sample) for column in columns]
-    if not any(map(_could_be_a_key, taken)):
+    candidates = [at for at, column in enumerate(taken) if _could_be_a_key(column)]
+    if not candidates:
         return [], Remarks()
     sampled = list(map(Distinct.of, taken))
-    keys = [
-        at
-        for at, found in enumerate(sampled)
-        if _FEWEST_KEY_VALUES <= len(found.texts) < len(sample) and _could_be_a_key(found.column)
-    ]
+    keys = [at for at in candidates if _FEWEST_KEY_VALUES <= len(sampled[at].texts) < len(sample)]
     remarks = Remarks()
     if len(keys) > _MOST_KEYS:
         keys, remarks = keys[:_MOST_KEYS], note(f"Only the first {_MOST_KEYS} columns that repeat were tried as keys.")
@@ -101,11 +98,6 @@ def _could_be_settled(column: Column) -> bool:
     return column.times is None or not (column.times.local % DAY > 0).any()
 
 
-def _names_events(column: Column) -> bool:
-    """Most customers place one order a day, which does not make a second order's id wrong."""
-    return column.kind is Kind.ID and column.meaning.reason != CODE
-
-
 def dependency_of(key: Distinct, settled: Distinct) -> Dependency | None:
     """None unless the key's rows mostly agree."""
     keys, values, size = key.codes, settled.codes, len(key.texts)
@@ -129,12 +121,14 @@ def dependency_of(key: Distinct, settled: Distinct) -> Dependency | None:
     # Mistakes scatter. A rival that repeats is a second right answer, as with Portland in Maine and in Oregon.
     is_split = second > 1 if is_of_measures else (second >= _RIVAL_ROWS) & (second >= _RIVAL_SHARE * rows)
     least, most_split = _HOLDS_FOR_MEASURES if is_of_measures else _HOLDS
-    holds = agreement >= least and rows[is_split].sum() <= most_split * rows.sum() and not _names_events(settled.column)
+    holds = agreement >= least and rows[is_split].sum() <= most_split * rows.sum()
+    # Most customers place one order a day, which does not make a second order's id wrong.
+    holds = holds and not settled.column.meaning.is_identifier
     majority = 3 if agreement >= _NEARLY_EXACT else 5  # times the rows of the next value
     is_clear = holds & (second > 0) & ~is_split & (most >= majority * second) & (2 * most > rows)
-    blanks_count = 2 * settled.counts.sum() >= len(values) and (chance <= _LABEL_SHARE or agreement >= _NEARLY_EXACT)
-    blanks_count &= agreement >= _NEARLY_EXACT or not is_of_measures
-    has_blanks = blanks_count & (rows < key.counts) & (most >= 2) & (rows >= _FILLED * key.counts)
+    is_sure_enough = agreement >= _NEARLY_EXACT or (chance <= _LABEL_SHARE and not is_of_measures)
+    settles_blanks = is_sure_enough and 2 * settled.counts.sum() >= len(values)
+    has_blanks = settles_blanks & (rows < key.counts) & (most >= 2) & (rows >= _FILLED * key.counts)
     wrong = np.flatnonzero(np.append(is_clear | has_blanks, False)[keys])
     of_key, held = keys[wrong], values[wrong]
     wrong = wrong[np.where(held < 0, has_blanks[of_key], is_clear[of_key] & (held != usual[of_key]))]

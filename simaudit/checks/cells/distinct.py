@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from simaudit.cells.arrays import Cells, as_text, count_codes, encoded
 from simaudit.checks.cells.wrong import WrongCells
@@ -35,9 +36,7 @@ class Distinct:
     @classmethod
     def of_unreadable(cls, column: Column) -> "Distinct":
         codes = np.full(len(column), -1, np.int32)
-        if column.is_unreadable is None:
-            return cls(column, codes, pa.array([], pa.large_string()))
-        assert column.verbatim is not None
+        assert column.is_unreadable is not None and column.verbatim is not None
         codes[column.is_unreadable], texts = encoded(as_text(column.verbatim.filter(column.is_unreadable)))
         return cls(column, codes, texts)
 
@@ -48,6 +47,11 @@ class Distinct:
 
     def words(self, values: np.ndarray) -> list[str]:
         return self.texts.take(pa.array(values, pa.int64())).to_pylist()
+
+    def positions(self, texts: Cells) -> np.ndarray:
+        """Where each of these is among the column's own; -1 if it is not."""
+        found: Cells = pc.index_in(texts, value_set=self.texts)
+        return np.asarray(found.fill_null(-1))
 
     def spelled(self, meant: Mapping[int, int]) -> dict[int, str | None]:
         return {value: None if right < 0 else self.texts[right].as_py() for value, right in meant.items()}

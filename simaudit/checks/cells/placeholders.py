@@ -11,7 +11,7 @@ from simaudit.cells.times import DAY
 from simaudit.checks.cells.distinct import Distinct
 from simaudit.checks.cells.wrong import PLACEHOLDER, WrongCells
 from simaudit.columns.names import is_amount_name, name_words
-from simaudit.table import Column
+from simaudit.table import Column, Extent
 
 FAULT = "with a placeholder"
 # "None", "other" and "not applicable" are answers, and a lone dash or dot is how many tables write a blank.
@@ -115,7 +115,7 @@ def placeholder_dates(column: Column) -> list[WrongCells]:
     if column.times is None:
         return []
     seconds = column.times.local
-    low, high = np.fmin.reduce(seconds, initial=np.inf), np.fmax.reduce(seconds, initial=-np.inf)
+    low, high, _ = Extent.of(seconds)
     suspects = [day for day in _DAYS.tolist() if low - DAY < day * DAY <= high]
     if not suspects:
         return []

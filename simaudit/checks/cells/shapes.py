@@ -51,8 +51,7 @@ def with_stray_signs(distinct: Distinct) -> dict[int, int]:
         return {}
     signed = np.flatnonzero(matching(distinct.texts, _STRAY_SIGNS) & (counts > 0))
     bare = pc.replace_substring_regex(distinct.texts.take(signed), _STRAY_SIGNS, "")
-    found: Cells = pc.index_in(bare, value_set=distinct.texts)
-    meant = np.asarray(found.fill_null(-1))
+    meant = distinct.positions(bare)
     is_stray = (meant >= 0) & (counts[meant] >= _RARER * counts[signed]) & (np.asarray(pc.utf8_length(bare)) > 1)
     return dict(zip(signed[is_stray].tolist(), meant[is_stray].tolist(), strict=True))
 

@@ -83,7 +83,7 @@ def _names_only_its_row(column: Column, table: Table) -> bool:
     if column.meaning.reason == CODE:
         return False
     # Of an order's own id and its customer's, only the first is new each time.
-    first = next(other for other in table.of_kind(Kind.ID) if other.meaning.reason != CODE)
+    first = next(other for other in table.columns if other.meaning.is_identifier)
     if column is not first and column.meaning.reason != COUNTER and not is_own_id_name(column.name):
         return False
     return pc.count_distinct(column.cells).as_py() >= 0.5 * (len(column) - column.cells.null_count)

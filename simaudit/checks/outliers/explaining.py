@@ -18,13 +18,16 @@ _TYPICAL_OF = 200  # rows
 def odd_values(
     space: RobustSpace,
     own: Sequence[Column],
+    coordinates: np.ndarray,
     pool: Sequence[Column],
     known: np.ndarray,
     neighbours: np.ndarray,
     is_remote: np.ndarray,
 ) -> list[tuple[OddValue, ...]]:
-    """A remote row resembles its neighbours, so it is set beside the whole table. `known` places the pool."""
-    coordinates = space.coordinates(own)
+    """A remote row resembles its neighbours, so it is set beside the whole table.
+
+    `coordinates` place the `own` rows, and `known` the pool.
+    """
     blame = space.blame(coordinates - centres(known, neighbours), len(own))
     if is_remote.any():
         blame[is_remote] = space.blame(coordinates[is_remote] - np.median(known, axis=0), len(own), is_related=False)

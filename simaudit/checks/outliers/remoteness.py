@@ -21,7 +21,6 @@ class Remoteness:
         self._numbers = numbers
         # A rare flag weighs more than a common one, but only by the root of its spread, or it would outweigh the rest.
         self._weights = 1 / np.sqrt(np.maximum(np.clip(known, -6, 6).std(axis=0), 0.05))
-        self._landmarks = landmarks
         self._axes = np.ascontiguousarray((known[landmarks] * self._weights).T, np.float32)
         self._nearest = min(len(landmarks) - 1, max(3, int(_NEAREST_SHARE * len(landmarks))))
         counts = np.bincount(self._bins(known).ravel(), minlength=known.shape[1] * (2 * _WIDEST_BIN + 1))
@@ -39,7 +38,7 @@ class Remoteness:
     def _distances(self, coordinates: np.ndarray, places: np.ndarray) -> np.ndarray:
         """The mean city-block distance to the nearest landmarks but the row itself. One wild cell counts for less."""
         points, found = (coordinates * self._weights).astype(np.float32), np.empty(len(coordinates))
-        for span in spans(len(points), _CELLS_PER_STEP // len(self._landmarks)):
+        for span in spans(len(points), _CELLS_PER_STEP // self._axes.shape[1]):
             ordered = np.sort(city_block(points[span], self._axes, self._numbers), axis=1)
             with_next = ordered[:, self._nearest] * self._is_landmark[places[span]]  # in place of its own zero
             found[span] = ordered[:, : self._nearest].sum(axis=1) + with_next

@@ -81,8 +81,9 @@ class _Scorer:
     def explained(
         self, cells: Sequence[Column], places: np.ndarray, is_remote: np.ndarray
     ) -> list[tuple[OddValue, ...]]:
-        neighbours = self.isolation(self._space.whitened(self._space.coordinates(cells)), places).neighbours
-        return odd_values(self._space, cells, self._columns, self._coordinates, neighbours, is_remote)
+        coordinates = self._space.coordinates(cells)
+        neighbours = self.isolation(self._space.whitened(coordinates), places).neighbours
+        return odd_values(self._space, cells, coordinates, self._columns, self._coordinates, neighbours, is_remote)
 
 
 def find_outlying_rows(

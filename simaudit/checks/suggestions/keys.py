@@ -10,7 +10,7 @@ from simaudit.checks.rules.keys import keys_of, repeated_keys
 from simaudit.checks.rules.parts import Part
 from simaudit.checks.suggestions.draft import FEWEST_CELLS, Draft
 from simaudit.columns.raw import are_whole
-from simaudit.table import CODE, Column, Kind, Role
+from simaudit.table import Column, Kind, Role
 
 _MOST_CANDIDATES, _LONGEST_KEY = 16, 3  # 680 combinations
 # Columns are seldom independent, so this asks for far more than the 5 that would make 0 repeats significant.
@@ -38,7 +38,7 @@ def of_key(part: Part, columns: Sequence[Column], chosen: Sequence[str]) -> Iter
     if part.rows < FEWEST_CELLS:
         return
     complete = [column for column in columns if not column.missing.any() and _could_be_in_a_key(column)]
-    ids = [[column.name] for column in complete if column.kind is Kind.ID and column.meaning.reason != CODE]
+    ids = [[column.name] for column in complete if column.meaning.is_identifier]
     # Only the first: a later id, such as the customer's, may just not have come up twice yet.
     for names in [list(chosen)] if chosen else ids[:1]:
         if _is_unique(part, names):

@@ -13,13 +13,13 @@ import pyarrow.compute as pc
 from simaudit.cells.arrays import Cells, as_text, blanked, count_codes, encoded, equal_to, matching, stack_arrays
 from simaudit.cells.hashing import hash_rows
 from simaudit.cells.numbers import EXACT_INTEGERS
+from simaudit.cells.times import DAY
 from simaudit.checks.duplicates.fuzzy.overlap import without_overlap
 from simaudit.runtime import each
 from simaudit.table import Column, Kind, Table
 
 MOST_CHARACTERS = 200
 _CELLS_LOOKED_AT = 1_000
-_DAY = 86_400
 # A serial number leaves few gaps. Phone numbers and birth dates use far less than this share of their range.
 _SERIAL_FILL = 0.2
 _SERIAL = r"^\pL{0,8}[-_#]?\d{1,15}$"
@@ -70,7 +70,7 @@ class Records:
 def _has_hours(parts: Sequence[Column]) -> bool:
     """Whether these are moments, and not dates. Dates that were shifted to another zone have an hour or two."""
     seconds = np.concatenate([np.zeros(0), *(part.times.local for part in parts if part.times)])
-    return len(np.unique(seconds[np.isfinite(seconds)] % _DAY)) > 3
+    return len(np.unique(seconds[np.isfinite(seconds)] % DAY)) > 3
 
 
 def _written(column: Column) -> Cells:
