@@ -32,7 +32,7 @@ from simaudit.similarity.measures.catalog import resolve
 from simaudit.sources.opening import Data, open_source
 from simaudit.table import Kind, Table
 
-_MOST_HISTOGRAMS = 200
+_MOST_HISTOGRAMS = 200  # keeps the report of a very wide table small enough to open
 # An audit is read at a glance: past what NumPy does in a moment, ±0.001 by sampling serves as well as exact.
 _AFFORDABLE_WORK = 1.5e6
 # Checks that share their work are timed together.

@@ -22,7 +22,7 @@ from simaudit.sources.opening import Data
 from simaudit.table import Kind
 from simaudit.wording import listing
 
-_MOST_HISTOGRAMS = 24
+_MOST_HISTOGRAMS = 24  # a page of them; the columns with findings come first
 
 
 def detect_drift(

@@ -11,7 +11,7 @@ from simaudit.table import Column
 from simaudit.writers.files import Destination, check_destination
 from simaudit.writers.tabular import TABLE_SUFFIXES, write_table
 
-_ROWS_PER_PART = 100_000
+_ROWS_PER_PART = 100_000  # bounds the memory that writing takes
 
 
 # A file to write the issues to; None to keep them in the result only; False to keep none.

@@ -23,7 +23,7 @@ from simaudit.writers.files import Destination, check_destination
 from simaudit.writers.matrix import MATRIX_SUFFIXES, check_plotting, check_room, write_matrix
 from simaudit.writers.tabular import TABLE_SUFFIXES, write_table
 
-MOST_TOP = 1_000_000
+MOST_TOP = 1_000_000  # each pair becomes a Python object
 _WAY_OUT = "Stream it to a file with -o matrix.npy, or list the closest pairs with --top 20."
 
 

@@ -11,7 +11,7 @@ from simaudit.cells.arrays import as_text, encoded, flags, matching
 from simaudit.runtime import each
 from simaudit.wording import name_key
 
-_ROWS_PER_STEP = 50_000
+_ROWS_PER_STEP = 50_000  # whose hashes stay in cache while every column is added
 
 
 def mixed(words: np.ndarray) -> np.ndarray:

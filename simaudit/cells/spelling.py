@@ -76,7 +76,7 @@ def padding_forms(is_padded: np.ndarray) -> Forms:
 
 _CLASSES = ("letters", "digits", "spaces", "'-'", "'.'", "'/'", "'_'", "':'", "'@'", "other signs")
 _LETTER, _DIGIT, _SPACE, _OTHER_SIGN, _NOT_ASCII = 1, 2, 4, 2**9, 2**10
-_LONGEST_TOLD_APART = 1_000
+_LONGEST_TOLD_APART = 1_000  # each length has a count of its own, and longer cells share the last
 # UTF-8 read as Windows-1252 starts each accent with one of these; a failed decoding leaves U+FFFD.
 GARBLED_TEXT = r"[ÃÂÐÑÅÄ][\x{80}-\x{bf}€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|â€|ï¿½|\x{fffd}"
 

@@ -9,10 +9,10 @@ from simaudit.columns import names
 from simaudit.columns.evidence import Evidence
 from simaudit.table import CODE, COUNTER, EMPTY, MEASURE, MOMENT, NAMED_ID, CellType, Kind, Meaning, Role
 
-SHORTEST_COUNTER = 50
-MOST_ID_CATEGORIES = 50
-_NEARLY_ALL = 0.9
-_OLDEST_AGE, _YEARS = 130, (1_500, 2_200)
+SHORTEST_COUNTER = 50  # a shorter run of whole numbers may be a rank, a week or a score
+MOST_ID_CATEGORIES = 50  # as many as a baseline keeps by name
+_NEARLY_ALL = 0.9  # ids have gaps and repeats, which the checks are there to find
+_OLDEST_AGE, _YEARS = 130, (1_500, 2_200)  # ages and years also count up by one
 _FEWEST_CODES = 20  # fewer long numbers can be of one length by chance
 
 

@@ -10,7 +10,7 @@ from simaudit.cells.hashing import mixed
 
 # Distinct values are counted exactly up to here, and within about 0.4% beyond.
 _SKETCH_SIZE = 2**16
-MOST_STAND_INS = 3
+MOST_STAND_INS = 3  # words for "missing" in one column; more make it text
 
 
 @dataclass

@@ -12,7 +12,7 @@ from simaudit.columns.deciding import Decision, Hints
 from simaudit.columns.evidence import Evidence
 from simaudit.table import Column, Extent
 
-_FIRST_LOOK = 16
+_FIRST_LOOK = 16  # values, which spare most columns of fractions a whole pass
 
 
 class RawCells(ABC):

@@ -15,7 +15,7 @@ from simaudit.stats.ranks import sorted_present
 from simaudit.table import Column, Kind, Table
 from simaudit.wording import counted, listing
 
-MOST_WINDOWS = 20_000
+MOST_WINDOWS = 20_000  # two years of hours; each is judged against those before it
 _UNBROKEN_WINDOWS = 14  # two weekends without a gap show that the feed has none
 
 

@@ -13,7 +13,7 @@ from simaudit.judging.forecast import forecast
 from simaudit.judging.measurement import Reading, Scale
 from simaudit.judging.past import Past, family_of
 
-FEWEST_BATCHES = 7
+FEWEST_BATCHES = 7  # a daily feed has then shown every weekday
 # Real feeds have heavier tails than any formula allows for, so a band also reaches well past the largest error yet.
 _BEYOND_THE_LARGEST = 1.5
 _MOST_SIGMAS = 10  # with few batches, Student's quantile would give a band that nothing can leave

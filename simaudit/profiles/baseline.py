@@ -22,7 +22,7 @@ from simaudit.table import CATEGORY, MEASURE, Column, Kind, Table
 from simaudit.writers.files import replacing
 
 FORMAT_VERSION = 2
-BASELINE_CELLS = 500_000
+BASELINE_CELLS = 500_000  # keeps the file to a few megabytes, so that it can be committed
 _CHECKSUM_KEY = b"simaudit.checksum"
 
 

@@ -18,10 +18,10 @@ from simaudit.runtime import each
 from simaudit.stats.randomness import random_stream
 from simaudit.table import CATEGORY, MEASURE, Column, Kind, Table
 
-MOST_SAMPLED_ROWS = 100_000
-SAMPLED_CELLS = 2_500_000
-_FEWEST_SAMPLED_ROWS = 2_000
-MOST_CATEGORIES = 20_000
+MOST_SAMPLED_ROWS = 100_000  # these give any share of a column to within about 0.005
+SAMPLED_CELLS = 2_500_000  # 20 MB, so a wide table keeps fewer rows
+_FEWEST_SAMPLED_ROWS = 2_000  # or the tests of a wide table would see only gross changes
+MOST_CATEGORIES = 20_000  # bounds the counts that a stream keeps for one column
 _LONGEST_SAMPLED = 300  # characters of a category, so that a sample of long texts stays small
 REFERENCE, CURRENT = 0, 1
 

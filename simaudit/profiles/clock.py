@@ -13,7 +13,7 @@ _NAMED, _HOUR = "named", "hour"
 _PERHAPS = "perhaps "  # before a part that a column may equal by accident, as 1 is the quarter until April
 _DESCRIBING_WORDS = {"birth", "birthday", "birthdate", "dob", "born", "geburtsdatum", "naissance", "nacimiento"}
 _EARLIEST, _LATEST = (np.datetime64(day, "s").astype(float) for day in ("1900-01-02", "2099-01-01"))
-_ROWS_COMPARED = 300
+_ROWS_COMPARED = 300  # a column that follows the clock does so in all of them
 _FEWEST_TELLING = 5  # rows
 # A column of local dates differs from times in UTC for the hours between the zones.
 _MOSTLY = 0.6

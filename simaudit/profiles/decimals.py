@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 DECIMAL_FORMS = ("whole", "with one decimal", "with two decimals", "with three decimals or more")
-_LOOKED_AT = 5_000
-_FLOAT32_ERROR = 1.2e-7
+_LOOKED_AT = 5_000  # values, which give a share to within about 0.01
+_FLOAT32_ERROR = 1.2e-7  # a column may have passed through float32 on its way
 _PER_UNIT = np.array([[1.0], [10.0], [100.0]])
 
 

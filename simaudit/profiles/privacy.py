@@ -18,7 +18,7 @@ from simaudit.stats.randomness import random_stream
 from simaudit.stats.ranks import quantiles
 from simaudit.table import CATEGORY, MEASURE, Column, Kind, Table
 
-FEWEST_SHARING = 5
+FEWEST_SHARING = 5  # rows; the usual least cell of published statistics
 OTHER_UNIT = "in another unit"
 _LONG_NUMBER = 10**6  # from here on, a whole number may be someone's account
 _FEW_BINNED = 4 * FEWEST_SHARING  # values; from here on no bin holds half of them

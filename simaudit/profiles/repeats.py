@@ -6,7 +6,7 @@ from simaudit.cells.hashing import fingerprints, hash_rows, mixed
 from simaudit.profiles.profile import Profile
 from simaudit.stats.randomness import random_stream
 
-_SKETCH_SIZE = 250_000
+_SKETCH_SIZE = 250_000  # different rows are counted exactly, in 4 MB
 
 
 class RepeatSketch:

@@ -13,8 +13,8 @@ from simaudit.similarity.numeric import numeric_of
 from simaudit.stats.randomness import random_stream
 from simaudit.table import Column, stack_columns
 
-_REPORTED_ROWS = 250
-_DRAWN_ROWS = 24
+_REPORTED_ROWS = 250  # of each table; the means are only shown, and never judged
+_DRAWN_ROWS = 24  # of each table, so that the heat map fits a terminal
 _ONE_TILE = 200  # rows; so few are not worth threads or a progress bar
 _WIDE, _STRIP_ROWS = 300, 50  # from so many columns it pays to compute half the matrix, in strips, and mirror it
 _AFFORDABLE_CELLS = 1.5e7  # pairs of rows times columns, which NumPy does in a moment

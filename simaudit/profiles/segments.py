@@ -9,7 +9,7 @@ from simaudit.profiles.profile import Profile
 from simaudit.sources.options import find_name
 from simaudit.table import Kind
 
-_MOST_FOUND = 6
+_MOST_FOUND = 6  # each adds a test for every one of its values and every column
 _MOST_CHOSEN_VALUES = 1_000
 
 

@@ -7,7 +7,7 @@ from simaudit.similarity.numeric import Numeric
 from simaudit.stats.randomness import random_stream
 from simaudit.wording import amount, listing, percent
 
-_SAMPLED_CELLS = 30_000
+_SAMPLED_CELLS = 30_000  # a note must cost little beside the smallest job
 _SQUEEZED = 0.25  # of its range, for all but a hundredth of a column at each end
 
 

@@ -16,7 +16,7 @@ from simaudit.stats.randomness import random_stream
 from simaudit.stats.ranks import quantiles, sorted_present
 from simaudit.table import Column, Extent, Kind, Meaning, Table
 
-_SAMPLE_CELLS = 5_000_000
+_SAMPLE_CELLS = 5_000_000  # 40 MB
 _SAMPLED_ROWS = 2_000, 400_000
 
 

@@ -18,8 +18,8 @@ from simaudit.wording import listing
 
 Cells: TypeAlias = np.ndarray | pa.Array | pa.ChunkedArray
 
-CELLS_PER_BATCH = 1_000_000
-BATCH_BYTES = 2**25
+CELLS_PER_BATCH = 1_000_000  # enough to outweigh the fixed cost of each column
+BATCH_BYTES = 2**25  # ends a batch of long texts sooner
 # What a source may keep in memory from opening until it is read. Two such still fit beside a stream's own buffers.
 MOST_HELD_BYTES = 200 * 2**20
 UNNAMED_INDEX = "Unnamed: 0"  # as it reads back from a CSV

@@ -12,8 +12,8 @@ from simaudit.judging.limits import Fault
 from simaudit.table import Column, Kind, Role, Tally, shown
 from simaudit.wording import counted, percent, quoted
 
-_MOSTLY_MISSING = 0.5
-_CELLS_GLANCED_AT = 500
+_MOSTLY_MISSING = 0.5  # fewer gaps are usual in an optional column
+_CELLS_GLANCED_AT = 500  # enough to tell a share to within a few percent
 
 
 def _fault(column: Column, message: str, share: float | None = None, usual_limit: float = 0) -> Fault:

@@ -10,7 +10,7 @@ from simaudit.checks.rules.rule import RULE
 from simaudit.results import ExampleCell, ExampleRow, Finding
 from simaudit.table import Column, Kind
 
-_MOST_ROWS, _MOST_COLUMNS = 6, 30
+_MOST_ROWS, _MOST_COLUMNS = 6, 30  # what a reader takes in at a glance
 
 
 def example_rows(findings: Sequence[Finding], subject: Subject) -> tuple[ExampleRow, ...]:

@@ -11,10 +11,10 @@ from simaudit.stats.correlation import correlations, standard_ranks
 from simaudit.table import Kind
 from simaudit.wording import listing
 
-REDUNDANT_FROM = 0.98
-MOST_COLUMNS = 4_000
+REDUNDANT_FROM = 0.98  # short of 1, as rounding blurs a column that was computed from another
+MOST_COLUMNS = 4_000  # the matrix of their pairs then takes 128 MB
 _FEWEST_ROWS = 20  # fewer agree by chance
-_RANKED_CELLS, _RANKED_ROWS = 1_000_000, (2_000, 20_000)
+_RANKED_CELLS, _RANKED_ROWS = 1_000_000, (2_000, 20_000)  # a correlation near 1 is sharp on few rows
 
 
 def redundant(subject: Subject) -> Iterator[Fault]:

@@ -6,8 +6,8 @@ from simaudit.cells.arrays import matching
 from simaudit.checks.cells.distinct import Distinct
 
 _EMAIL = r"^\s*[^@\s]+@[^@\s]+\.[^@\s.]+\s*$"
-_GLANCED_AT = 200
-_NEARLY_ALL = 0.8
+_GLANCED_AT = 200  # enough to tell a majority
+_NEARLY_ALL = 0.8  # with fewer emails, the column also holds other kinds of contact
 
 
 def are_addresses(distinct: Distinct) -> bool:

@@ -13,11 +13,11 @@ from simaudit.remarks import Remarks, note
 from simaudit.stats.randomness import random_stream
 from simaudit.table import Column, Kind
 
-_MOST_KEYS = 300
-_KEYS_PER_COLUMN = 3
-_FEWEST_PAIRS = 15
+_MOST_KEYS = 300  # each is tried against every column
+_KEYS_PER_COLUMN = 3  # each costs a pass over all rows
+_FEWEST_PAIRS = 15  # of rows that share a key; fewer can all agree by luck
 _PAIRS, _CELLS_COMPARED = (200, 3_000), 30_000_000  # a wide table is screened on fewer pairs of rows
-_FEWEST_KEY_VALUES = 3
+_FEWEST_KEY_VALUES = 3  # a flag splits the rows in two, and names nothing
 # Agreements are corrected for chance: 0 for unrelated columns, 1 where a key's rows always agree.
 _WORTH_A_LOOK = 0.4
 # The least agreement, and the largest share of rows whose key has a second right answer.
@@ -25,9 +25,9 @@ _HOLDS = 0.8, 0.1
 _HOLDS_FOR_MEASURES = 0.93, 0.03  # distances coincide, and prices have discounts
 _HOLDS_FOR_BLANKS = 0.75  # a blank where the key's other rows mostly agree needs less proof than a rival value
 _FILLED = 1 / 3  # where fewer of a key's rows have a value, it is written only when it applies
-_NEARLY_EXACT = 0.96
-_LABEL_SHARE = 0.25
-_RIVAL_ROWS, _RIVAL_SHARE = 3, 0.1
+_NEARLY_EXACT = 0.96  # from this agreement on, it is a law with mistakes and not a tendency
+_LABEL_SHARE = 0.25  # where any two rows agree more often than this, agreeing within a key says little
+_RIVAL_ROWS, _RIVAL_SHARE = 3, 0.1  # of a key's rows; one mistake is seldom made so often
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,7 @@ _FEWEST_VALUES = 10  # fewer are a code list, in which 0, -1 and 99 mean what it
 _RARE_ZEROS = 0.05
 # Zeros pile up at the end of many scales, so only the name can tell that one next to small values is wrong.
 _NEVER_ZERO = {"price", "unitprice", "fare", "salary"}
-_GLANCED_AT = 20_000
+_GLANCED_AT = 20_000  # values, which show a column's usual range without a sort of them all
 
 
 def placeholder_words(distinct: Distinct) -> list[int]:

@@ -16,14 +16,14 @@ _USUAL = 0.6  # of the cells must have the commonest shape, or the column has no
 _FEWEST_CELLS, _FEWEST_VALUES = 20, 8  # fewer can share a shape by chance
 # A shape with this share of the column's different values is a second format.
 _SECOND_FORMAT, _FEWEST_IN_A_FORMAT = 0.05, 100
-_FEWEST_IN_CAPITALS = 4
-_FEWEST_IN_A_LOOSE_FORMAT = 10
+_FEWEST_IN_CAPITALS = 4  # values; capitals of one length are a code on less evidence than other shapes
+_FEWEST_IN_A_LOOSE_FORMAT = 10  # values; where lengths vary already, a second format needs fewer
 _OTHER_KINDS = 0.01  # with more cells of other, intended shapes, only a nearly regular one can be told to be wrong
-_MOST_ODD = 0.35
+_MOST_ODD = 0.35  # of the cells; with more, the usual shape is no rule
 _STRAY_SIGNS = r"^[^\pL\pN\s<>≤≥+−.#-]+|\s*[^\pL\pN\s+−#-]+$|\s*[-+#][^\pL\pN\s+−#-]+$"
-_RARER = 4
-_LONGEST_CODE, _LONGEST_IN_LETTERS = 40, 4
-_MEANT_SHARE = 0.003
+_RARER = 4  # times; two values that are about as common are both meant
+_LONGEST_CODE, _LONGEST_IN_LETTERS = 40, 4  # characters; longer cells are prose, and longer runs of letters are words
+_MEANT_SHARE = 0.003  # of the cells, which one slip would not fill
 BOUND = r"^[<>≤≥]=? ?[0-9.,]+$|^[0-9.,]+\+$"  # <0.5 and 65+ are values
 
 

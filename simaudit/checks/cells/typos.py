@@ -15,14 +15,14 @@ from simaudit.checks.cells.distinct import Distinct
 _ESTABLISHED = 3  # rows
 _RARER = 4  # times, than the value that it is a typo of
 _SELDOM = 0.05  # of the rows of its model; a lone slip is no commoner
-_FAR = 99
+_FAR = 99  # a closeness beyond all real ones
 # By closeness (see `_closeness`): the least chance assumed that a right value is this near to another.
 _LEAST_CHANCE = np.array([0.002, 0.02, 0.15])
 _FEWEST_TYPOS = np.array([1, 1, 5])  # a loose match counts only in a column that is full of slips
-_TYPOS_PER_CHANCE = 5
-_MOST_PAIRS, _MOST_MODELS, _MOST_TRIED = 3_000_000, 2_000, 200
-_MOST_NEAR = 50
-_FEWEST_MODELS = 20
+_TYPOS_PER_CHANCE = 5  # so that about one in five listed, at worst, is near by chance
+_MOST_PAIRS, _MOST_MODELS, _MOST_TRIED = 3_000_000, 2_000, 200  # these bound the string distances of one column
+_MOST_NEAR = 50  # near values for each, which no list of words has
+_FEWEST_MODELS = 20  # if the bounds leave fewer, most typos could not be found
 _LONGEST = 300  # characters; prose is not drawn from a list
 _SIGNS = set("<>≤≥=+-−#*†‡§¶¥$€£%")
 _GRADE = re.compile(r"[a-z]|[ivx]+|x*[sml]")

@@ -10,7 +10,7 @@ from simaudit.checks.cells.shapes import BOUND
 from simaudit.columns.raw import are_whole
 from simaudit.table import Kind
 
-_FEWEST_MARKS, _MARKED_SHARE = 5, 0.01
+_FEWEST_MARKS, _MARKED_SHARE = 5, 0.01  # a word that fills so many cells is a convention, and no slip
 _DRESSED = re.compile(r"[^0-9.,+-]{0,3}(-?[0-9]+(?:\.[0-9]+)?)[^0-9]{0,8}")
 
 

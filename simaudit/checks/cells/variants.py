@@ -34,7 +34,7 @@ _UNIT_NAMES = {
 }
 _UNITS = {name: unit for unit, names in _UNIT_NAMES.items() for name in (unit, *names.split())}
 _SHORTEST_WORD = 4  # in shorter codes case can mean something, as in Aa and aa, or mW and MW
-_RARE_VARIANT = 0.05
+_RARE_VARIANT = 0.05  # of the usual spelling's rows; a commoner one may be a code of its own
 _HOUSE_STYLE = 10  # an unusual case, or a stray space, takes this many times the rows to outweigh
 
 

@@ -14,7 +14,7 @@ from simaudit.results import Cell, DuplicateGroup
 from simaudit.similarity.engine.near_pairs import MOST_PAIRS, TooDense
 from simaudit.table import Kind, Table
 
-GROUPS_DETAILED = 100
+GROUPS_DETAILED = 100  # the details are read cell by cell, and no report shows more
 ROWS_DETAILED = 10
 _COLUMNS_DETAILED = 20
 

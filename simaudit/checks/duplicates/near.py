@@ -18,8 +18,8 @@ from simaudit.stats.ranks import quantiles, sorted_present
 from simaudit.table import CODE, COUNTER, Column, Kind, Table, stack_columns
 from simaudit.wording import listing
 
-_CHANCE_SAMPLE = 5_000
-_CHANCE_COLUMNS = 40
+_CHANCE_SAMPLE = 5_000  # rows, which hold millions of pairs
+_CHANCE_COLUMNS = 40  # every two of them are tested for whether one follows from the other
 
 
 @dataclass

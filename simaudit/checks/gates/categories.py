@@ -19,7 +19,7 @@ from simaudit.stats.randomness import random_stream
 from simaudit.stats.two_sample import chernoff, chi_square, fisher_rise
 from simaudit.wording import counted, listing, percent, quoted
 
-_MANY_CATEGORIES = 20
+_MANY_CATEGORIES = 20  # with fewer, the distance that chance gives is small beside the floor
 _CATEGORIES_TESTED = 20  # one by one, the most surprising first; the test of the whole mix covers the rest
 _POOLED = "(rare ones)"
 _UNNAMED = "(a rare one)"

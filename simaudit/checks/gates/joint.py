@@ -21,12 +21,12 @@ from simaudit.wording import listing
 ALPHA_SHARE = 0.2  # of the run's false-alarm rate; it sets how many permutations are needed
 _METRICS = ("cot1", "cot2")
 _MOST_ROWS = 800  # each permutation costs the square of the rows drawn
-_ROWS_OF_A_BATCH = 128
-_FEWEST_ROWS = 8
+_ROWS_OF_A_BATCH = 128  # every pair of them is compared, for each of hundreds of batches
+_FEWEST_ROWS = 8  # fewer cannot be dealt out in enough ways for a small p-value
 _MOST_PERMUTATIONS = 200_000  # what an alpha of 0.0001 takes
 # In a narrow table, one column's shift just under its own floor moves the statistic by about this over the width.
 _ONE_COLUMN_FLOOR = 0.004
-_SIMILARITY_FLOOR = 0.05
+_SIMILARITY_FLOOR = 0.05  # wide, as a batch's mean comes from few rows
 _FEW_UNNAMED = 0.01  # a baseline's unnamed categories look missing in its rows
 
 

@@ -19,7 +19,7 @@ from simaudit.table import Kind
 from simaudit.wording import amount, counted, percent
 
 _ADVICE = "Check for a placeholder or a change of unit."
-_FEWEST_FOR_A_TAIL = 30
+_FEWEST_FOR_A_TAIL = 30  # fewer values do not show how far a column can go
 _TAIL_VALUES = 20  # the farthest from the median, from which a tail's weight is estimated
 _ODD = 5  # times the reference's own reach from its median
 _WILD = 100  # real columns hold the odd value at some tens of times

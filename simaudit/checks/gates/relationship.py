@@ -17,16 +17,16 @@ from simaudit.stats.correlation import correlations, standard_ranks
 from simaudit.stats.randomness import random_stream
 from simaudit.stats.two_sample import chernoff
 
-MOST_COLUMNS = 4_000
-_MOST_ROWS = 20_000
-_PAIRS_TESTED = 300
+MOST_COLUMNS = 4_000  # the matrix of their pairs then takes 128 MB
+_MOST_ROWS = 20_000  # these give a correlation to within about 0.01
+_PAIRS_TESTED = 300  # the likeliest, as the full test costs a pass over the rows for each
 _STRIP_ROWS = 32  # of the matrices at a time, which stay in cache and skip the mirrored half
-_FEWEST_ROWS = 10
+_FEWEST_ROWS = 10  # a correlation of fewer can be anything
 _PAIRS_FOLLOWED = 200  # by a history, the strongest
 _STRONG = 0.4  # a weaker correlation changes its sign with the weather
 _LEAST_LOSS = 0.3  # of a correlation from batch to batch, where rows are seldom independent
-_SMOOTH = 0.8
-_CATEGORY_COLUMNS = 6
+_SMOOTH = 0.8  # a looser tie to the row before comes and goes on its own
+_CATEGORY_COLUMNS = 6  # every two of them make a series in the history
 
 
 @dataclass

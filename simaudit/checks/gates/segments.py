@@ -24,15 +24,15 @@ from simaudit.stats.ranks import sorted_present
 from simaudit.stats.two_sample import fisher_rise, ks_test
 from simaudit.wording import percent, quoted
 
-_FEWEST_ROWS = 10
+_FEWEST_ROWS = 10  # of a segment; the median of fewer jumps about
 _BINS = 32  # so that one count of the rows compares every segment, with no sort for each
-_MOST_MEASURES = 200
+_MOST_MEASURES = 200  # each is tested in every segment of every segmenting column
 _MOST_FOLLOWED = 600  # segments times columns, in a history
 _NEARLY_ALL = 0.8  # a larger segment is the table
-_NULLS_FLOOR = 0.05
-_NULLS_FLOOR_IN_A_HISTORY = 0.35
+_NULLS_FLOOR = 0.05  # above a whole column's, as a segment is a small part of it
+_NULLS_FLOOR_IN_A_HISTORY = 0.35  # gaps come in bursts to one segment, as a storm does to one airport
 _RECENT = 60  # batches
-_VANISHED_FLOOR = 0.005
+_VANISHED_FLOOR = 0.005  # of the rows; smaller segments come and go
 _MOVED_ALONG = 0.4  # of a segment's move; noise in the two medians blurs an equal one
 _LATEST = 7  # batches, whose median is a segment's level
 

@@ -16,7 +16,7 @@ from simaudit.table import Kind
 from simaudit.wording import counted
 
 FEWEST_ROWS = 30
-_HOLIDAY = 0.3
+_HOLIDAY = 0.3  # the widest floor, so that even an uneven feed shows a file cut in half
 _LONGEST_STEP = 2 * YEAR  # of a date such as the start of a financial year
 _SURELY_FIXED = 28  # batches with the same count
 _FIXED_FLOOR = 0.05  # a day has an hour fewer when the clocks change

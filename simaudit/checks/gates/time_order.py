@@ -11,7 +11,7 @@ from simaudit.judging.naming import SWAP
 from simaudit.profiles.profile import Profile
 
 _FEWEST_ROWS = 20  # that all keep the wrong order by a chance of one in a million
-_NEARLY_ALL = 0.95
+_NEARLY_ALL = 0.95  # a swap reverses every row, but a few were out of order before
 _MOSTLY = 0.6  # a baseline's coarse times blur the order of two that lie close
 _LIKE_LAG = 3  # times; a storm makes every flight late, but by far more than they were early
 

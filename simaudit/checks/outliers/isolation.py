@@ -8,7 +8,7 @@ from simaudit.runtime import in_order
 from simaudit.similarity.engine.neighbours import Pool
 from simaudit.similarity.engine.tiles import spans
 
-NEIGHBOURS = 10
+NEIGHBOURS = 10  # so that a few outliers side by side cannot vouch for each other
 _LEAST_MARGIN = 2.5  # standard deviations
 # In a table of this many rows the margin is doubled, as a few rows give poor standard deviations.
 _DOUBTFUL_ROWS = 12

@@ -6,10 +6,10 @@ import numpy as np
 
 from simaudit.similarity.engine.tiles import spans
 
-LANDMARKS = 256
+LANDMARKS = 256  # so few that a small cluster of outliers has hardly any of its own
 _NEAREST_SHARE = 0.2  # a group smaller than this share of the table is remote from the rest
-_BINS_PER_DEVIATION, _WIDEST_BIN = 1.5, 40
-_RARITY_WEIGHT = 0.3
+_BINS_PER_DEVIATION, _WIDEST_BIN = 1.5, 40  # coarse, so that a small table fills its bins
+_RARITY_WEIGHT = 0.3  # chosen on the ADBench tables; distance has the larger say
 _CELLS_PER_STEP = 2**16  # stays in the cache
 
 

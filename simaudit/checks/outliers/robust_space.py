@@ -11,14 +11,14 @@ from simaudit.checks.outliers.scales import fit_plain_scale, fit_scale
 from simaudit.stats.ranks import sorted_present
 from simaudit.table import Column, Kind
 
-_MOST_CATEGORIES = 12
+_MOST_CATEGORIES = 12  # each takes an axis of its own
 # Two rows that differ in one category are this far apart, in standard deviations.
 _CATEGORY_DISTANCE = 1.5
 # The least variance that a combination of columns is taken to have, so rounding noise is not magnified.
 _LEAST_VARIANCE = 0.02
 _PLAIN_REACH = 20  # standard deviations; a row further out is flagged anyway
-_WIDE_GAP = 4
-_FEW_STRAYS = 0.04
+_WIDE_GAP = 4  # in the column's spreads; an ordinary tail has no such hole
+_FEW_STRAYS = 0.04  # of the values; more beyond a gap are a second group
 
 
 def _bulk(scaled: np.ndarray) -> tuple[float, float]:

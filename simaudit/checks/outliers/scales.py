@@ -6,7 +6,7 @@ import numpy as np
 
 from simaudit.stats.ranks import quantiles, sorted_present
 
-_FARTHEST = 1e5
+_FARTHEST = 1e5  # spreads, so that sums of squares stay finite
 _LIGHT_BEND = 6  # standard deviations
 _FAR_OUT = 10  # times the reach of nearly all values; no usual tail gets that far
 _NORMAL_TAIL = 2.44  # how much further a normal's 95th percentile lies from its median than its 75th

@@ -10,11 +10,11 @@ from simaudit.cells.arrays import Cells, count_codes, encoded, flags, matching, 
 from simaudit.checks.suggestions.draft import FEWEST_CELLS, Draft
 
 _CLASSES = {"A": "A-Z", "a": "a-z", "9": "0-9"}
-_MOST_SHAPES = 3
-_LONGEST_CODE = 40
+_MOST_SHAPES = 3  # with more, nobody could read the pattern, and the next file would bring another
+_LONGEST_CODE = 40  # characters, which a UUID fits
 # A shape or a sign that fewer different cells show is a sign of more to come.
 _FEWEST_WITNESSES = 5
-_FEWEST_DISTINCT = 10
+_FEWEST_DISTINCT = 10  # fewer are better listed than described
 _TRIMMED = r"(?s)\S(.*\S)?"
 # What UTF-8 turns into when it is read as Windows-1252, and what a failed decoding leaves.
 _NOT_GARBLED = r"[^ÃÂ\x{FFFD}]*"

@@ -10,7 +10,7 @@ import numpy as np
 
 from simaudit.cells.hashing import mixed
 
-MOST_CANDIDATES = 200_000_000
+MOST_CANDIDATES = 200_000_000  # past this and the next, the table is too dense for "near" to mean anything
 MOST_PAIRS = 5_000_000
 _CELL_WIDTH = 12  # in reaches; a twelfth of the rows are copied for each column used
 

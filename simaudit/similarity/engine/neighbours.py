@@ -4,7 +4,7 @@ import numpy as np
 
 from simaudit.similarity.engine.tiles import spans
 
-_KEYS_PER_STEP = 400_000
+_KEYS_PER_STEP = 400_000  # distances, which stay in cache from the product to the choice
 _BOUNDING_DEPTH = 16
 
 

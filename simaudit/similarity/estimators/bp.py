@@ -14,7 +14,7 @@ from simaudit.similarity.measures.encoded_rows import Rows
 from simaudit.stats.randomness import random_stream
 
 BP_INPUTS = ("similarity", "values")
-FEWEST_TRAINING_ROWS = 100
+FEWEST_TRAINING_ROWS = 100  # a tenth of a small table is too few to fit and to hold some out
 _TRAINING = 22  # its random stream, apart from the one that sampled the space's rows
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from simaudit.errors import require
 
-_STEPS_PER_EPOCH = 4
-_PATIENCE = 25
+_STEPS_PER_EPOCH = 4  # few, as a step costs more in Python than in arithmetic
+_PATIENCE = 25  # epochs, since the held-out error does not fall steadily
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from simaudit.similarity.engine.tiles import Space
 from simaudit.similarity.estimators.estimate import Estimate
 from simaudit.stats.randomness import random_stream
 
-FEWEST_PAIRS = 100_000
-MOST_PAIRS = 20_000_000
+FEWEST_PAIRS = 100_000  # so that rare, far pairs show in the variance that ends the sampling
+MOST_PAIRS = 20_000_000  # this and the next bound the time of a tolerance that is out of reach
 _MOST_CELLS = 1_000_000_000
 # Wider than 1.96, so that the interval covers at least 95% although the sampling decides when to stop.
 _Z = 2.15

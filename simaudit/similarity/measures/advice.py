@@ -4,7 +4,7 @@ import numpy as np
 
 from simaudit.wording import percent
 
-_SPARSE = 0.7
+_SPARSE = 0.7  # share of zeros, from which shared zeros are half of all that two rows hold
 
 
 def recommend(values: np.ndarray, has_text: bool) -> dict[str, str]:

@@ -13,7 +13,7 @@ from simaudit.similarity.measures.encoded_rows import Encoding, Fold, Rows, gap
 
 # A least-squares fit that puts `_cotangent` within 1e-12 of the true curve.
 _CURVE = (0.21460183660278287, -0.006272490151086024, 1.2145055874584337e-06, -0.2767138590765684, 0.006678475801324137)
-_FINE_GRID = 2.0**40
+_FINE_GRID = 2.0**40  # leaves 13 of float64's bits for exact sums over the columns
 # Past this width, a grid whose sums fit in 32 bits is too coarse for the promised precision.
 _WIDEST_IN_32_BITS = 2047
 

@@ -19,10 +19,10 @@ Index = slice | np.ndarray
 _CELLS_PER_STEP = 40_000
 # A product that cancels to under this share of its terms has lost too many digits.
 _CANCELLED = 1e-7
-_ROUGH_CANCELLED = 0.2
-_ROUGH_NEAR_ONE = 1e-4
+_ROUGH_CANCELLED = 0.2  # the same in float32, which has few digits to lose
+_ROUGH_NEAR_ONE = 1e-4  # so that equal rows give exactly 1
 _FEW = 0.004  # up to this share of a tile, repairs cost less than float64 would
-_NARROWEST_ROUGH = 64
+_NARROWEST_ROUGH = 64  # columns; with fewer, the product is a small part of the time
 _TRIAL_ROWS = 192
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from simaudit.errors import SimauditError
 from simaudit.sources.layout.rows import Row, count_shapes, filled, shape
 
-_ROWS_COMPARED = 30
+_ROWS_COMPARED = 30  # few, as each is parsed in Python for every column
 
 
 def joined_names(headers: Sequence[Row]) -> Row:

@@ -26,8 +26,8 @@ from simaudit.sources.options import ReadOptions
 from simaudit.sources.source import Batch, Source, rows_per_batch
 from simaudit.wording import counted, listing, quoted
 
-HEAD_ROWS = 200
-_SAMPLE_CELLS = 2_000
+HEAD_ROWS = 200  # room for titles and a header, with many rows of data below them
+_SAMPLE_CELLS = 2_000  # each is matched in Python, so a wide table gives fewer rows
 _CELLS_AS_OBJECTS = 200_000  # held as Python strings at a time
 _SHOWS_MARK = {mark: re.compile(pattern) for mark, pattern in patterns.SHOWS_MARK.items()}
 

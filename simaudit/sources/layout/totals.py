@@ -18,8 +18,8 @@ from simaudit.sources.layout.header import Layout
 from simaudit.sources.layout.rows import shape
 from simaudit.sources.layout.text_tables import rows_at
 
-MOST_SUMMARY_ROWS = 3
-_NEIGHBOURS = 30
+MOST_SUMMARY_ROWS = 3  # such as a subtotal, a total and a mean
+_NEIGHBOURS = 30  # rows, which show whether the last one stands out
 _MOST_COLUMNS = 12  # more would add time and no certainty
 _SMALL_CELLS = 1_000_000  # a larger table is added up only if a last row stands out, as a stream must be read again
 # A row is dropped when data would match so well less often than this. A label alone proves nothing, but it helps.

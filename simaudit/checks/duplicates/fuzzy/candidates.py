@@ -12,11 +12,11 @@ from simaudit.checks.duplicates.fuzzy.records import Records
 from simaudit.runtime import in_order, tracked
 from simaudit.stats.randomness import random_stream
 
-HASHES = 32
-NEIGHBOURS = 8
+HASHES = 32  # each costs one sort of all records
+NEIGHBOURS = 8  # kept for each record; a larger group still joins through its members' links
 _GRAM = 4  # bytes: short enough to survive a typo in a name, and long enough to be rare
-_MOST_GRAM_BITS = 22
-_CELLS_PER_STEP = 2**18
+_MOST_GRAM_BITS = 22  # a table of grams then takes 32 MiB
+_CELLS_PER_STEP = 2**18  # this and the next two bound the temporary arrays
 _SORTS_PER_STEP = 4
 _PAIRS_PER_STEP = 2**16
 _NO_TOKEN = np.float32(np.inf)

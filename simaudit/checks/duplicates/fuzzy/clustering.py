@@ -9,7 +9,7 @@ from simaudit.runtime import in_order
 
 _SPOKESMEN = 8  # rows of a group that are compared for it
 _WORTH_A_LOOK = 0.02  # a pair less likely than this does not come to match by way of other rows
-_LINKS_PER_STEP = 2**12
+_LINKS_PER_STEP = 2**12  # a task for one thread; each link may stand for many pairs
 
 
 def best_of_each(keys: np.ndarray, scores: np.ndarray) -> np.ndarray:

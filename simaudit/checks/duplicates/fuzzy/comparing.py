@@ -29,7 +29,7 @@ class Level(IntEnum):
 
 _LEAST_LIKENESS = (0.5, 0.7, 0.88)  # of FAINT, SIMILAR and CLOSE
 _FAINTEST_PHRASE = 0.3  # cells with fewer of their letters in common share no word that matters
-_MOST_SWAPPABLE = 8
+_MOST_SWAPPABLE = 8  # columns; every two of them are compared crosswise
 
 
 @dataclass

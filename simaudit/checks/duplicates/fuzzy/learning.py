@@ -11,7 +11,7 @@ from simaudit.checks.duplicates.fuzzy.patterns import Patterns
 from simaudit.checks.duplicates.fuzzy.records import Content, Field, Records
 from simaudit.stats.randomness import random_stream
 
-_ROUNDS = 12
+_ROUNDS = 12  # a fixed number, so that every table takes a bounded time
 # Pairs to learn from: alike ones, random ones, and ones that are equal in one field.
 _CANDIDATES, _STRANGERS, _SHARERS = 10_000, 10_000, 15_000
 # What is assumed of a field before any match is seen, and how many matches that counts for.

@@ -8,7 +8,7 @@ from simaudit.checks.duplicates.fuzzy.comparing import Comparisons, Level
 from simaudit.runtime import in_order
 
 LEVELS = len(Level) - 1  # a missing cell says nothing
-_LEAST_DEPENDENCE = 0.02
+_LEAST_DEPENDENCE = 0.02  # a weaker one would hardly move a weight, and each costs a pass
 
 
 @dataclass

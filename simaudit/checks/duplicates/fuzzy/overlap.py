@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from simaudit.cells.arrays import Cells
 
-_ROWS_LOOKED_AT = 200
-_NEARLY_ALWAYS = 0.85
+_ROWS_LOOKED_AT = 200  # few, as every two columns are compared in Python
+_NEARLY_ALWAYS = 0.85  # leaves room for typos in one of the two columns
 
 
 def _word_sets(cells: Cells) -> list[set[str]]:

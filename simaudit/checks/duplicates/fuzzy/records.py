@@ -18,8 +18,8 @@ from simaudit.checks.duplicates.fuzzy.overlap import without_overlap
 from simaudit.runtime import each
 from simaudit.table import Column, Kind, Table
 
-MOST_CHARACTERS = 200
-_CELLS_LOOKED_AT = 1_000
+MOST_CHARACTERS = 200  # a string distance costs the square of the length
+_CELLS_LOOKED_AT = 1_000  # enough to tell what a column mostly holds
 # A serial number leaves few gaps. Phone numbers and birth dates use far less than this share of their range.
 _SERIAL_FILL = 0.2
 _SERIAL = r"^\pL{0,8}[-_#]?\d{1,15}$"

@@ -8,7 +8,7 @@ from simaudit.errors import require
 from simaudit.runtime import require_memory
 from simaudit.wording import listing
 
-MOST_COLUMNS = 100
+MOST_COLUMNS = 100  # the model has a term for every two of them
 _MOST_TWINS = 0.3  # if a typical row is this likely to equal another by chance, nearly equal means nothing
 _BYTES_PER_ROW, _BYTES_PER_CELL = 700, 100  # measured on lists of people
 _ENOUGH_NAMES = 100  # categories, such as occupations or countries, seldom have more values

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from simaudit.cells.arrays import Cells, encoded, matching
 
-_MOST_WORDS = 12
+_MOST_WORDS = 12  # of a cell; each is compared with each of the other cell's
 
 
 class Overlap(NamedTuple):
