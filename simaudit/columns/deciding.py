@@ -60,6 +60,11 @@ def settle_mark(seen: Evidence, style: NumberStyle) -> str | None:
     return None
 
 
+def are_fractions_a_measure(hints: Hints) -> bool:
+    """Whether `decide` would make a measure of any plain numbers that are not all whole."""
+    return hints.declared is None and hints.expected in (None, MEASURE) and not names.is_time_name(hints.name)
+
+
 def decide(seen: Evidence, hints: Hints) -> Decision:
     meaning = _declared(seen, hints) or _expected(seen, hints) or _shown(seen, hints)
     mark = settle_mark(seen, hints.style) or hints.style.mark

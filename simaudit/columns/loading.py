@@ -55,14 +55,14 @@ class _Pass:
         self.as_written = {name for name, reader in self.readers.items() if _keeps_spelling(reader.hints)}
         self.skipped = self.excluded.keys() - self.readers.keys()
 
-    def table(self, batch: Batch) -> Table:
+    def table(self, batch: Batch, is_whole: bool = False) -> Table:
         source, names = self.source, self.source.names
 
         def read(position: int) -> Column | None:
             # Letting go of each raw column at once keeps the peak near one copy of the table.
             raw, batch.columns[position] = batch.columns[position], pa.nulls(0)
             reader = self.readers.get(names[position])
-            return reader.read(raw) if reader else None
+            return reader.read(raw, is_whole) if reader else None
 
         found = {
             column.name: column
@@ -118,7 +118,7 @@ def read_table(
         f"Loading {source.name}",
         "drift, monitor, baseline and dataset-sim stream a file of any size; for the rest, split the file.",
     )
-    table = reading.table(source.read(reading.as_written, reading.skipped))
+    table = reading.table(source.read(reading.as_written, reading.skipped), is_whole=True)
     return replace(table, remarks=reading.finish(warns_of_unreadable))
 
 

@@ -83,6 +83,10 @@ class RawNumbers(RawCells):
         could_be_codes = are_whole(values) and (text_bytes(cells)[0] == ord("E")).any()  # such as 12E3
         return None if is_too_long or could_be_codes or found.missing.all() or are_zero_padded(cells).any() else found
 
+    @property
+    def has_fractions(self) -> bool:
+        return not are_whole(self.values)
+
     def evidence(self, repeats: np.ndarray | None = None) -> Evidence:
         if repeats is not None:
             count = int(repeats @ ~self.missing)

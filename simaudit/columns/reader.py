@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from simaudit.cells.arrays import Cells, codes_of, encoded, floats, whole
 from simaudit.cells.times import TICKS_PER_SECOND
-from simaudit.columns.deciding import Decision, Hints, decide, settle_mark
+from simaudit.columns.deciding import Decision, Hints, are_fractions_a_measure, decide, settle_mark
 from simaudit.columns.evidence import Evidence
 from simaudit.columns.raw import RawCells
 from simaudit.columns.raw_numbers import RawNumbers
@@ -16,9 +16,10 @@ from simaudit.columns.raw_repeats import RawRepeats, is_repetitive
 from simaudit.columns.raw_text import RawText
 from simaudit.columns.raw_times import RawOther, RawTimes
 from simaudit.errors import require
-from simaudit.table import CellType, Column, Kind, Tally
+from simaudit.table import MEASURE, CellType, Column, Kind, Tally
 
 _FLOAT = pa.float64()
+_A_MEASURE = Decision(MEASURE)
 _CODED_TEXT = pa.dictionary(pa.int32(), pa.large_string())  # roomy enough for all the chunks together
 
 
@@ -79,8 +80,12 @@ class ColumnReader:
         self.unreadable, self._rows = Tally(), 0
         self._seen: Evidence | None = None
 
-    def read(self, raw: Cells) -> Column:
+    def read(self, raw: Cells, is_whole_column: bool = False) -> Column:
         cells = _raw_cells(raw, self.hints, self.is_typed, self.decision)
+        # Gathering and weighing the evidence would take half of the time for a wide table.
+        is_plain = is_whole_column and isinstance(cells, RawNumbers) and cells.has_fractions
+        if is_plain and are_fractions_a_measure(self.hints):
+            return cells.column(_A_MEASURE)
         seen = cells.evidence()
         if self.hints.declared in (Kind.NUMBER, Kind.TIME):  # the count of distinct cells only helps to find a kind
             seen.fingerprints = Evidence().fingerprints
@@ -100,7 +105,8 @@ class ColumnReader:
         return decide(self._seen, self.hints)
 
     def refuse_unclear_mark(self, table: str) -> None:
-        assert self._seen is not None and self.decision is not None
+        if self._seen is None or self.decision is None:
+            return
         require(
             self.decision.meaning.kind is not Kind.NUMBER or settle_mark(self._seen, self.hints.style),
             f"{table}, column {self.hints.name}: '{self._seen.unclear_number}' could have a decimal mark or a "

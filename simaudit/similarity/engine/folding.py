@@ -14,18 +14,21 @@ FOLDED_ROWS = 6
 
 def folder(term: Callable[..., Any], combine: Callable[..., Any], lanes: int) -> Callable[..., None]:
     @register_jitable(forceinline=True, **OPTIONS)
-    def fold_rows(by_row, top, slivers, left, start, stop, totals, at, stride):  # type: ignore[no-untyped-def]
-        """Fold columns `start` to `stop` of the rows from `top` and from `left`, into rows of `totals` from `at`."""
-        width = by_row.shape[1]
+    def fold_rows(strips, top, slivers, left, start, stop, totals, at, stride):  # type: ignore[no-untyped-def]
+        """Fold columns `start` to `stop` of the rows from `top` and from `left`, into rows of `totals` from `at`.
+
+        `strips` are slivers of FOLDED_ROWS rows, whose cells the processor reaches with no sums of addresses.
+        """
+        width = strips.shape[1]
         t0 = t1 = t2 = t3 = t4 = t5 = zeros(totals, lanes)
         for column in range(start, stop):
-            across = load(slivers, left * width + column * lanes, lanes)
-            t0 = combine(t0, term(item(by_row, top * width + column), across))
-            t1 = combine(t1, term(item(by_row, (top + 1) * width + column), across))
-            t2 = combine(t2, term(item(by_row, (top + 2) * width + column), across))
-            t3 = combine(t3, term(item(by_row, (top + 3) * width + column), across))
-            t4 = combine(t4, term(item(by_row, (top + 4) * width + column), across))
-            t5 = combine(t5, term(item(by_row, (top + 5) * width + column), across))
+            across, down = load(slivers, left * width + column * lanes, lanes), top * width + column * FOLDED_ROWS
+            t0 = combine(t0, term(item(strips, down), across))
+            t1 = combine(t1, term(item(strips, down + 1), across))
+            t2 = combine(t2, term(item(strips, down + 2), across))
+            t3 = combine(t3, term(item(strips, down + 3), across))
+            t4 = combine(t4, term(item(strips, down + 4), across))
+            t5 = combine(t5, term(item(strips, down + 5), across))
         store(totals, at, t0)
         store(totals, at + stride, t1)
         store(totals, at + 2 * stride, t2)

@@ -81,7 +81,7 @@ def _kernel(fold: Fold, cell: np.dtype, real: np.dtype) -> Callable[..., None]:
 
 
 class _Packed(NamedTuple):
-    by_row: np.ndarray
+    strips: np.ndarray
     slivers: np.ndarray
     start: np.ndarray
     norms: np.ndarray
@@ -94,7 +94,7 @@ def _packed(block: Rows) -> _Packed:
     if block.far:
         cells = cells[:0]  # far_cells gives the totals
     return _Packed(
-        padded(cells.T),
+        slivers(cells, FOLDED_ROWS),
         slivers(cells, LINE // cells.itemsize),
         padded(np.zeros(len(block), cells.dtype) if block.start is None else block.start),
         padded(np.zeros(len(block), real) if block.norms is None else block.norms.astype(real)),

@@ -15,7 +15,7 @@ from simaudit.runtime import in_order
 from simaudit.similarity.engine.folding import FOLDED_ROWS, folder
 from simaudit.similarity.engine.kernel_cache import building, compiled
 from simaudit.similarity.engine.lanes import LINE, aligned, converted, item, load, store
-from simaudit.similarity.engine.packing import once_per_block, padded, padded_length, slivers
+from simaudit.similarity.engine.packing import once_per_block, padded_length, slivers
 from simaudit.similarity.engine.tiles import spans
 from simaudit.similarity.measures.encoded_rows import Rows
 
@@ -133,14 +133,14 @@ def _comparer(dtype: np.dtype) -> Callable[..., None]:
     lanes = LINE // dtype.itemsize
     fold_rows, most = folder(np.equal, np.add, lanes), int(np.iinfo(dtype).max)
 
-    def compare(by_row, cells, height, width, triangle, counts, tied):  # type: ignore[no-untyped-def]
-        columns, stride = by_row.shape[1], tied.shape[1]
+    def compare(strips, cells, height, width, triangle, counts, tied):  # type: ignore[no-untyped-def]
+        columns, stride = strips.shape[1], tied.shape[1]
         for top in range(0, height, _STRIP):
             for left in range(top - top % lanes if triangle else 0, width, lanes):
                 # Ties are counted in the codes' own type, so no more columns at a time than it holds.
                 for start in range(0, columns, most):
                     for i in range(top, top + _STRIP, FOLDED_ROWS):
-                        fold_rows(by_row, i, cells, left, start, min(start + most, columns), counts, 0, lanes)
+                        fold_rows(strips, i, cells, left, start, min(start + most, columns), counts, 0, lanes)
                         for row in range(FOLDED_ROWS):
                             at = (i + row) * stride + left
                             store(tied, at, load(tied, at, lanes) + converted(load(counts, row * lanes, lanes), tied))
@@ -149,7 +149,7 @@ def _comparer(dtype: np.dtype) -> Callable[..., None]:
 
 
 class _Packed(NamedTuple):
-    by_row: np.ndarray
+    strips: np.ndarray
     slivers: np.ndarray
     rare_codes: np.ndarray
     starts: np.ndarray
@@ -167,7 +167,7 @@ def packed(block: Rows) -> _Packed | None:
     if len(rare):
         _group(rare, starts, members)
     return _Packed(
-        padded(block.codes.T), slivers(block.codes, LINE // block.codes.itemsize), rare.T.copy(), starts, members
+        slivers(block.codes, FOLDED_ROWS), slivers(block.codes, LINE // block.codes.itemsize), rare.T.copy(), starts, members
     )
 
 
@@ -177,11 +177,11 @@ def counts(a: Rows, b: Rows, triangle: bool) -> np.ndarray:
     if first is None or second is None:
         return np.empty((0, 0), np.uint16)
     tied = np.zeros((padded_length(len(a)), padded_length(len(b))), np.uint16 if len(a.cells) < 2**16 else np.uint32)
-    if first.by_row.size:
+    if first.strips.size:
         with building:
-            compare = _comparer(first.by_row.dtype)
-        scratch = aligned((FOLDED_ROWS * LINE,), first.by_row.dtype)
-        compare(first.by_row, second.slivers, len(a), len(b), triangle, scratch, tied)
+            compare = _comparer(first.strips.dtype)
+        scratch = aligned((FOLDED_ROWS * LINE,), first.strips.dtype)
+        compare(first.strips, second.slivers, len(a), len(b), triangle, scratch, tied)
     if first.rare_codes.size:
         queue = np.empty(_CHUNK * len(b) + _COPIED, np.uint16)
         _look_up(first.rare_codes, len(a), second.starts, second.members, queue, tied)
