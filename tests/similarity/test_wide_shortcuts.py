@@ -49,10 +49,10 @@ def test_far_cells_find_the_largest_difference_from_any_centre(kind, width, list
         assert (full_matrix(rows, None) == full_matrix(plain, None)).all()
 
 
-def test_far_cells_miss_nothing_in_the_bits_that_sorting_drops():
+def test_far_cells_miss_nothing_in_the_bits_that_a_key_drops():
     random = np.random.default_rng(2)
     plain = replace(encoded(made_up("uniform", 100, 2047), "cot1"), far=None)
-    # Each row has ten cells near each end, closer together than the sort can tell apart.
+    # Each row has ten cells near each end, closer together than their keys can tell apart.
     cells = np.full(plain.cells.shape, 2**20, np.int32)
     cells[:20] += (random.choice([-1, 1], (20, 100)) * (2**19 + random.integers(40, size=(20, 100)))).astype(np.int32)
     plain = replace(plain, cells=cells)

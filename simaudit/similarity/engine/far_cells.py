@@ -24,39 +24,82 @@ from simaudit.similarity.engine.lanes import (
     transpose,
     zeros,
 )
-from simaudit.similarity.engine.packing import once_per_block, padded, slivers
+from simaudit.similarity.engine.packing import once_per_block, slivers
 from simaudit.similarity.measures.encoded_rows import FarCells, Rows
 from simaudit.stats.randomness import random_stream
 
 _LANES = 32  # two cache lines for each listed cell; with more, a sliver of 2,000 columns overflows the cache
-_TRIAL_ROWS = 256
-_TRIAL_PARTNERS = 4
+_NO_KEY = -(2**31)
+_TRIAL_ROWS = 192  # one panel
+_TRIAL_PARTNERS = 5  # about 1,000 pairs, of which the best count leaves a few short
 # Measured costs, in units of one column of one pair in the plain kernel.
 _COST_OF_LISTED_CELL = 1.2
 _COST_OF_BOUND = 12
 _COST_OF_SORTED_CELL = 200
-_COST_OF_REDONE_COLUMN = 4
+_COST_OF_REDONE_COLUMN = 6
 _COST_OF_REDONE_PAIR = 300
 
 
-def _farthest(by_row: np.ndarray, centre: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+@compiled
+def _keep_largest(cells, centre, column_bits, dropped_bits, kept):  # type: ignore[no-untyped-def]
+    """The keys of each row's largest rises and falls, in order. A key is an offset, with its column in the low bits."""
+    columns, count = cells.shape[1], kept.shape[2]
+    for sliver in range(len(cells)):
+        for side in range(2):
+            first = (2 * sliver + side) * count * _LANES
+            # Each key sinks through the list until it is the smaller. Two go together, to halve the stores.
+            for column in range(0, columns, 2):
+                key = _key(cells, sliver, column, centre, side, column_bits, dropped_bits)
+                other = zeros(kept, _LANES) + _NO_KEY
+                if column + 1 < columns:
+                    other = _key(cells, sliver, column + 1, centre, side, column_bits, dropped_bits)
+                for at in range(first, first + count * _LANES, _LANES):
+                    held = load(kept, at, _LANES)
+                    held, key = np.maximum(held, key), np.minimum(held, key)
+                    held, other = np.maximum(held, other), np.minimum(held, other)
+                    store(kept, at, held)
+
+
+@register_jitable(forceinline=True)
+def _key(cells, sliver, column, centre, side, column_bits, dropped_bits):  # type: ignore[no-untyped-def]
+    offset = load(cells, (sliver * cells.shape[1] + column) * _LANES, _LANES) - item(centre, column)
+    return (offset * (1 - 2 * side) >> dropped_bits << column_bits) + column
+
+
+def _farthest(cells: np.ndarray, centre: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's `count` columns of largest rise and of largest fall, and for each a bound on it and on all after it.
 
-    Both are indexed by (rise or fall, row, place).
+    `cells` are slivers. Both results are indexed by (row, place, rise or fall).
     """
-    # One sort orders the cells and carries their columns along, in bits taken from the offsets.
     column_bits = (len(centre) - 1).bit_length()
-    column_mask, dropped_bits = 2**column_bits - 1, max(0, column_bits - 6)  # an offset has 25 bits and a sign
-    keys = by_row - centre
-    keys <<= column_bits - dropped_bits
-    keys &= ~column_mask
-    keys |= np.arange(len(centre), dtype=np.int32)
-    keys.sort(axis=1)
-    ends = np.stack((keys[:, : -count - 1 : -1], keys[:, :count]))
-    bounds = ends >> column_bits << dropped_bits
-    bounds[0] += 2**dropped_bits - 1
-    bounds[1] *= -1
-    return ends & column_mask, bounds
+    dropped_bits = max(0, column_bits - 6)  # an offset has 25 bits and a sign
+    kept = aligned((len(cells), 2, count, _LANES), np.int32)
+    kept.fill(_NO_KEY)
+    _keep_largest(cells, centre, column_bits, dropped_bits, kept)
+    keys = kept.transpose(0, 3, 2, 1).reshape(-1, count, 2)
+    return keys & (2**column_bits - 1), (keys >> column_bits << dropped_bits) + (2**dropped_bits - 1)
+
+
+@compiled
+def _turn(cells, by_row):  # type: ignore[no-untyped-def]
+    columns = cells.shape[1]
+    for row in range(0, len(by_row), 8):
+        sliver_at = row // _LANES * _LANES * columns + row % _LANES
+        for column in range(0, columns, 8):
+            start = min(column, columns - 8)
+            transpose(cells, sliver_at + start * _LANES, _LANES, by_row, row * columns + start, columns)
+
+
+class _Cells(NamedTuple):
+    by_row: np.ndarray
+    slivers: np.ndarray
+
+
+def _laid_out(cells: np.ndarray) -> _Cells:
+    in_slivers = slivers(cells, _LANES)
+    by_row = aligned((len(in_slivers) * _LANES, len(cells)), np.int32)
+    _turn(in_slivers, by_row)
+    return _Cells(by_row, in_slivers)
 
 
 def planned(rows: Rows, pairs: float) -> Rows:
@@ -68,18 +111,18 @@ def planned(rows: Rows, pairs: float) -> Rows:
     if most < 1 or width < _LANES:
         return rows
     drawn = np.sort(random_stream(0).permutation(len(rows))[:_TRIAL_ROWS])
-    cells = np.ascontiguousarray(rows.cells.take(drawn, axis=1).T)
-    centre = cells.mean(axis=0).astype(np.int32)
-    columns, bounds = _farthest(cells, centre, most + 1)
-    first = np.tile(np.arange(len(cells)), _TRIAL_PARTNERS)
+    cells, in_slivers = _laid_out(rows.cells.take(drawn, axis=1))
+    centre = cells[: len(drawn)].mean(axis=0).astype(np.int32)
+    columns, bounds = _farthest(in_slivers, centre, most + 1)
+    first = np.tile(np.arange(len(drawn)), _TRIAL_PARTNERS)
     second = random_stream(0).permutation(first)
     found = np.zeros((len(first), most), np.int32)
     for one, other in ((first, second), (second, first)):
-        listed = columns[:, one, :most]
-        gaps = cells.take(one[:, None] * width + listed) - cells.take(other[:, None] * width + listed)
-        found = np.maximum(found, np.maximum(gaps[0], -gaps[1]))
-    bound = (bounds[:, first, 1:] + bounds[::-1, second, 1:]).max(axis=0)
-    redone = (np.maximum.accumulate(found, axis=1) < bound).mean(axis=0)
+        listed = columns[one, :most]
+        gaps = cells.take(one[:, None, None] * width + listed) - cells.take(other[:, None, None] * width + listed)
+        found = np.maximum(found, np.maximum(gaps[..., 0], -gaps[..., 1]))
+    sums = bounds[first, 1:] + bounds[second, 1:, ::-1]
+    redone = (np.maximum.accumulate(found, axis=1) < np.maximum(sums[..., 0], sums[..., 1])).mean(axis=0)
     costs = (
         fixed_cost
         + 4 * _COST_OF_LISTED_CELL * np.arange(1, most + 1)
@@ -100,14 +143,13 @@ class _Packed(NamedTuple):
 @once_per_block
 def packed(block: Rows) -> _Packed:
     assert block.far
-    by_row = padded(block.cells.T)
-    columns, bounds = _farthest(by_row[: len(block)], block.far.centre, block.far.count + 1)
-    columns = padded(columns[:, :, :-1].transpose(1, 2, 0)).reshape(len(by_row), -1)
-    listed = np.take_along_axis(by_row, columns, axis=1)
-    # No pair with a row of padding is ever short of its bound.
-    rises, falls = np.full((2, len(by_row)), -(2**29), np.int32)
-    rises[: len(block)], falls[: len(block)] = bounds[:, :, -1]
-    return _Packed(by_row, slivers(block.cells, _LANES), columns * np.int32(_LANES), listed, rises, falls)
+    by_row, in_slivers = _laid_out(block.cells)
+    columns, bounds = _farthest(in_slivers, block.far.centre, block.far.count + 1)
+    columns = columns[:, :-1].reshape(len(by_row), -1)
+    listed = by_row.take(columns + np.arange(0, by_row.size, len(block.cells))[:, None])
+    rises, falls = bounds[:, -1].T.copy()
+    rises[len(block) :] = falls[len(block) :] = -(2**29)  # no pair with a row of padding is ever short of its bound
+    return _Packed(by_row, in_slivers, columns * np.int32(_LANES), listed, rises, falls)
 
 
 @register_jitable(forceinline=True)

@@ -209,6 +209,8 @@ _BINARY: dict[Any, Callable[..., Any]] = {
     operator.sub: _arithmetic("sub"),
     operator.mul: _arithmetic("mul"),
     operator.truediv: _arithmetic("div"),
+    operator.lshift: _arithmetic("shl"),
+    operator.rshift: _arithmetic("ashr"),
     operator.pow: _llvm("pow"),
     np.add: _arithmetic("add"),
     np.subtract: _arithmetic("sub"),

@@ -167,7 +167,11 @@ def packed(block: Rows) -> _Packed | None:
     if len(rare):
         _group(rare, starts, members)
     return _Packed(
-        slivers(block.codes, FOLDED_ROWS), slivers(block.codes, LINE // block.codes.itemsize), rare.T.copy(), starts, members
+        slivers(block.codes, FOLDED_ROWS),
+        slivers(block.codes, LINE // block.codes.itemsize),
+        rare.T.copy(),
+        starts,
+        members,
     )
 
 

@@ -95,7 +95,7 @@ def encode_cot2(values: np.ndarray, how: Encoding) -> Rows:
         codes = np.stack(how.originals) if how.originals else values
     if grid := _coarse_grid(values, how):
         # |a - b| = 2·max(a, b) - a - b saves a third of the work, and wrapping integers keep it exact.
-        cells = _on_grid(values, grid, np.uint32)
+        cells = _on_grid(values, grid, np.int32).view(np.uint32)  # AVX2 converts only to signed integers
         start = -cells.sum(axis=0, dtype=np.uint32)
         cells *= 2
         return Rows(
