@@ -31,6 +31,14 @@ def floats(cells: Cells) -> np.ndarray:
     return np.asarray(whole(cells if cells.type == pa.float64() else cells.cast(pa.float64(), safe=False)))
 
 
+def float_columns(table: pa.Table, positions: Sequence[int]) -> np.ndarray:
+    """These float64 columns as the rows of one array. Short ones would cost a thread its turn at every step."""
+    if len(positions) == 1:  # it may be long, and needs no copy
+        return floats(table.column(positions[0]))[None]
+    (batch,) = table.select(list(positions)).combine_chunks().to_batches()
+    return np.asarray(batch.to_tensor(null_to_nan=True, row_major=False)).T
+
+
 def as_text(cells: Cells) -> Cells:
     """Cells of any type, spelled so that different ones stay different."""
     held = cells.type

@@ -3,14 +3,14 @@
 import copy
 import re
 from collections.abc import Collection, Iterator
-from itertools import chain, islice, takewhile
+from itertools import chain, compress, islice, takewhile
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from simaudit.cells import patterns
-from simaudit.cells.arrays import whole
+from simaudit.cells.arrays import float_columns
 from simaudit.cells.numbers import EXACT_INTEGERS
 from simaudit.errors import require
 from simaudit.remarks import Remarks, note
@@ -36,6 +36,7 @@ _FEWEST_HEAD_LINES = 12  # however long they are
 _LARGE_BYTES = 2**22  # below this, parsing numbers on the way saves no time worth their spelling
 _LARGE_WIDE_BYTES = 2**26  # from here on, a wide file has the rows to repay what pandas spends on each column
 _WIDE_HEAD, _WIDE_HEAD_ROWS = 500_000, 30  # long rows tell as much in fewer
+_CELLS_AT_ONCE = 100_000  # of short columns, which stay in cache from being copied to being checked
 _MOST_TITLES = 10  # more comment lines than this would crowd the table out of the head
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*')
 _PADDED_NUMBER = re.compile(r"\+|-?0\d")
@@ -213,22 +214,25 @@ class DelimitedSource(LaidOutSource):
     def _load(self, numbers: set[int]) -> pa.Table | None:
         markers = [*patterns.MISSING_IN_NUMBERS, *self.options.na]
         table = self._parse_all(Floats(numbers, markers, self.style.mark))
-        if table is None:
+        if table is None or not table.num_rows:
             return None
-
-        def is_exact(at: int) -> bool:
-            """A float that is infinite or huge was a code such as 50E0691, or has lost digits."""
-            values = np.asarray(whole(table.column(at)))
-            if np.einsum("i,i", values, values) < float(EXACT_INTEGERS) ** 2:  # one quick pass, if none is missing
-                return True
-            return max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) < EXACT_INTEGERS
-
-        exact = {
-            at
-            for at, passed in zip(numbers, each(is_exact, numbers, table.num_rows * len(numbers)), strict=True)
-            if passed
-        }
+        exact = _exact_floats(table, sorted(numbers))
         return table if exact == numbers else self._load(exact)
+
+
+def _exact_floats(table: pa.Table, positions: list[int]) -> set[int]:
+    """A float that is infinite or huge was a code such as 50E0691, or has lost digits."""
+
+    def exact_among(group: list[int]) -> Iterator[int]:
+        values = float_columns(table, group)
+        if np.einsum("ij,ij", values, values) < float(EXACT_INTEGERS) ** 2:  # one quick pass, if none is missing
+            return iter(group)
+        sizes = np.maximum(np.fmax.reduce(values, axis=1, initial=0), -np.fmin.reduce(values, axis=1, initial=0))
+        return compress(group, sizes < EXACT_INTEGERS)
+
+    step = max(1, _CELLS_AT_ONCE // table.num_rows)
+    groups = [positions[start : start + step] for start in range(0, len(positions), step)]
+    return set(chain.from_iterable(each(exact_among, groups, table.num_rows * len(positions))))
 
 
 def _require_a_table(name: str, start: str) -> None:

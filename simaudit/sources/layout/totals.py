@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simaudit.cells.arrays import encoded, flags, whole
+from simaudit.cells.arrays import encoded, flags, float_columns, whole
 from simaudit.cells.patterns import PLAIN_NUMBER
 from simaudit.sources.layout.header import Layout
 from simaudit.sources.layout.rows import shape
@@ -30,8 +30,8 @@ _LABEL = re.compile(r"(?i)(?:grand |sub)?(?:total[es]?|sum|summe|gesamt\w*|avera
 class Totals:
     """Of one column."""
 
-    def __init__(self) -> None:
-        self.count, self.sum, self.low, self.high = 0, 0.0, math.inf, -math.inf
+    def __init__(self, count: int = 0, total: float = 0.0) -> None:
+        self.count, self.sum, self.low, self.high = count, total, math.inf, -math.inf
 
     def add(self, values: np.ndarray) -> None:
         values = values[~np.isnan(values)]
@@ -44,20 +44,29 @@ class Totals:
             self.count, self.sum = self.count + 1, self.sum + value
             self.low, self.high = min(self.low, value), max(self.high, value)
 
+    def _slack(self, value: float) -> float:
+        """A sum of rounded fractions drifts from their rounded sum."""
+        return 1e-9 * abs(value) + (0 if value.is_integer() else _step(value) * math.sqrt(self.count) / 2)
+
+    def is_near_sum(self, value: float) -> bool:
+        return self.count >= 2 and abs(value - self.sum) <= max(self._slack(value), 1e-9)
+
+    def is_near_mean(self, value: float) -> bool:
+        slack = min(1, _step(value)) * 0.501 + 1e-9 * abs(value)
+        return self.count >= 2 and abs(value - self.sum / self.count) <= slack
+
     def chance_as_sum(self, value: float) -> float | None:
         """Roughly how often a value of the data would be this near the sum. None if it is not near."""
-        # A sum of rounded fractions drifts from their rounded sum.
-        slack = 1e-9 * abs(value) + (0 if value.is_integer() else _step(value) * math.sqrt(self.count) / 2)
-        if self.count < 2 or abs(value - self.sum) > max(slack, 1e-9):
+        if not self.is_near_sum(value):
             return None
         largest = max(-self.low, self.high)
         if not value or abs(value) in (largest, 2 * largest):  # as among zeros, or in a series that doubles
             return 1
         # Every digit has to match, and data is seldom several times larger than all the rest.
-        return min(1, max(_step(value), 2 * slack) / abs(value)) * min(1, largest / abs(value)) ** 4
+        return min(1, max(_step(value), 2 * self._slack(value)) / abs(value)) * min(1, largest / abs(value)) ** 4
 
     def chance_as_mean(self, value: float) -> float | None:
-        if self.count < 2 or abs(value - self.sum / self.count) > min(1, _step(value)) * 0.501 + 1e-9 * abs(value):
+        if not self.is_near_mean(value):
             return None
         # Values crowd around their mean, about five times as thick as if they were spread evenly.
         return min(1, 5 * _step(value) / (self.high - self.low)) if self.high > self.low else 1
@@ -98,18 +107,28 @@ def _is_summary(values: Sequence[float], totals: Sequence[Totals], is_labelled: 
     return as_either.count(None) <= len(pairs) / 2 and chance < (_CHANCE_IF_LABELLED if is_labelled else _CHANCE)
 
 
-def _is_last_row_far(table: pa.Table, columns: Sequence[int], most: int, mark: str) -> bool:
-    """Whether most of its numbers are near no sum or mean. That clears most files, at a third of the full cost."""
-    misses = 0
-    for at in columns:
-        values, totals = _numbers(table.column(at), mark), Totals()
-        totals.add(values[:-most])
-        last, is_near = values.item(-1), False
-        for value in values[-most:].tolist():
-            is_near = is_near or math.isnan(last) or bool(totals.chance_as_sum(last) or totals.chance_as_mean(last))
-            totals.add_one(value)
-        if (misses := misses + (not is_near)) > len(columns) / 2:
+def _could_sum_up(totals: Totals, last_values: list[float]) -> bool:
+    """Whether a column's last value is near the sum or mean of the rows above any of these."""
+    last = last_values[-1]
+    for value in last_values:
+        if math.isnan(last) or totals.is_near_sum(last) or totals.is_near_mean(last):
             return True
+        totals.add_one(value)
+    return False
+
+
+def _is_last_row_far(table: pa.Table, columns: Sequence[int], most: int, mark: str) -> bool:
+    """Whether most of its numbers are near no sum or mean. That clears most files at little cost."""
+    parsed = [at for at in columns if table.field(at).type == pa.float64()]
+    written = (_numbers(table.column(at), mark)[None] for at in columns if at not in parsed)
+    misses = 0
+    for values in chain([float_columns(table, parsed)] if parsed else [], written):
+        above = values[:, :-most]
+        is_present = above == above
+        counts, sums = np.count_nonzero(is_present, axis=1), above.sum(axis=1, where=is_present)
+        for count, total, last_values in zip(counts.tolist(), sums.tolist(), values[:, -most:].tolist(), strict=True):
+            if (misses := misses + (not _could_sum_up(Totals(count, total), last_values))) > len(columns) / 2:
+                return True
     return False
 
 
