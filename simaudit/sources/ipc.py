@@ -1,16 +1,19 @@
 """Arrow IPC files, also called Feather, and IPC streams."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
 
-from simaudit.runtime import in_order, thread_count
+from simaudit.cells.arrays import whole
+from simaudit.runtime import in_order
 from simaudit.sources.arrow_source import ArrowSource
 from simaudit.sources.options import ReadOptions
 from simaudit.sources.stored import StoredFile
 from simaudit.sources.unpacking import first_bytes
+
+_MOST_READINGS = 20  # each goes through the metadata of every batch
 
 
 class IpcSource(ArrowSource):
@@ -32,19 +35,28 @@ class IpcSource(ArrowSource):
     def all_tables(self, fields: Sequence[int]) -> Iterator[pa.Table | pa.RecordBatch]:
         if self._is_stream:
             return self.tables(fields)
-        # One reader leaves the cores idle while it fetches a batch, so each core takes a share of the file.
-        shares = thread_count()
-        return chain.from_iterable(in_order(lambda at: list(self.tables(fields, at, shares)), range(shares)))
+        step = -(-len(fields) // _MOST_READINGS)
+        parts = list(in_order(self._joined, (fields[at : at + step] for at in range(0, len(fields), step))))
+        columns = [column for part in parts for column in part.columns]
+        return iter([pa.Table.from_arrays(columns, [name for part in parts for name in part.column_names])])
 
-    def tables(self, fields: Sequence[int], share: int = 0, shares: int = 1) -> Iterator[pa.RecordBatch]:
+    def _joined(self, fields: Sequence[int]) -> pa.Table:
+        """A few whole columns. Their pieces are joined while in cache, and leave their memory to the next few."""
+        options = pa.ipc.IpcReadOptions(included_fields=list(fields), use_threads=False)
+        with self._file.open() as stream:
+            table = pa.ipc.open_file(stream, options=options).read_all()
+        table.validate(full=True)
+        columns = [whole(cells) if cells.type == pa.float64() else cells for cells in table.columns]
+        return pa.Table.from_arrays(columns, table.column_names)
+
+    def tables(self, fields: Sequence[int]) -> Iterator[pa.RecordBatch]:
         options = pa.ipc.IpcReadOptions(included_fields=list(fields))
         with self._file.open() as stream:
             if self._is_stream:
                 batches: Iterator[pa.RecordBatch] = iter(pa.ipc.open_stream(stream, options=options))
             else:
                 reader = pa.ipc.open_file(stream, options=options)
-                count = reader.num_record_batches
-                batches = map(reader.get_batch, range(count * share // shares, count * (share + 1) // shares))
+                batches = map(reader.get_batch, range(reader.num_record_batches))
             for batch in batches:
                 batch.validate(full=True)  # Arrow trusts the file's offsets, and a wrong one ends the process
                 yield batch

@@ -18,8 +18,9 @@ class UnlikeFiles(Exception):
 def common_schema(parts: Sequence[Part]) -> pa.Schema:
     """Every column that any file or folder name holds, in a type that suits them all."""
     schemas = [part.schema() for part in parts]
+    are_alike = all(schema is schemas[0] for schema in schemas)
     holders: dict[str, list[tuple[Part, pa.DataType]]] = defaultdict(list)
-    for part, schema in zip(parts, schemas, strict=True):
+    for part, schema in zip(parts, schemas[:1] if are_alike else schemas, strict=False):
         require(len(set(schema.names)) == len(schema), f"{part.file.name} repeats a column name. Read that file alone.")
         for field in schema:
             holders[field.name].append((part, field.type))

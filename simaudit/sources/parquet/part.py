@@ -26,28 +26,43 @@ _MOST_CODED_VALUES = 2**15
 _MOST_MEASURED = 2**30  # bytes, which is enough to know that a file must be streamed
 
 
+class _Fields:
+    """What follows from a file's schema. It takes longer to work out than a small file takes to read."""
+
+    def __init__(self, metadata: "pq.FileMetaData", schema: pa.Schema) -> None:
+        self._stored, self.schema = metadata.schema, schema
+        leaves = map(self._stored.column, range(len(self._stored)))
+        self.int96 = [leaf.path for leaf in leaves if leaf.physical_type == "INT96"]
+        others = [field for field in schema if not pa.types.is_primitive(field.type)]
+        self.of_any_size = [field.name for field in others]
+        self.texts = [field.name for field in others if field.type in _TEXT_TYPES]
+        self.plain_texts = [field.name for field in others if field.type in _PLAIN_TEXT_TYPES]
+
+    def suit(self, metadata: "pq.FileMetaData", schema: pa.Schema) -> bool:
+        """Parquet's own comparison misses the names of nested columns, and Arrow's misses INT96."""
+        return schema.equals(self.schema, check_metadata=True) and metadata.schema.equals(self._stored)
+
+
 class Part:
-    def __init__(self, stored_file: StoredFile, keys: Mapping[str, str | None]) -> None:
-        """`keys` are the columns that its folders' names hold."""
+    def __init__(self, stored_file: StoredFile, keys: Mapping[str, str | None], like: "Part | None" = None) -> None:
+        """`keys` are the columns that its folders' names hold. It may have the schema of the part that it is `like`."""
         self.file, self.int96_unit = stored_file, "ns"
         self.keys = keys
         self._step = _PROBED_ROWS  # how many rows are safe to decode at once, until `measure` knows better
         self.metadata: pq.FileMetaData | None = None
         with self.opened() as file:
-            self.metadata = file.metadata
-            groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
+            self.metadata = metadata = file.metadata
+            groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
             self.unpacked_bytes = sum(group.total_byte_size for group in groups)
             self._group_rows = [group.num_rows for group in groups]
             self.rows = sum(self._group_rows)  # some writers leave the file's own count at 0
-            stored = file.schema
-            leaves = map(stored.column, range(len(stored)))
-            self._int96_columns = [leaf.path for leaf in leaves if leaf.physical_type == "INT96"]
-            self._stored_schema = file.schema_arrow
-        self._of_any_size = [field.name for field in self._stored_schema if not pa.types.is_primitive(field.type)]
-        self._texts = [field.name for field in self._stored_schema if field.type in _TEXT_TYPES]
+            schema = file.schema_arrow
+            self._fields: _Fields = (
+                like._fields if like and like._fields.suit(metadata, schema) else _Fields(metadata, schema)
+            )
         # The text columns that hold few different values, as far as `measure` has seen.
-        self.repeating = {field.name for field in self._stored_schema if field.type in _PLAIN_TEXT_TYPES}
-        self._index = _range_index(self._stored_schema, self.rows)
+        self.repeating = set(self._fields.plain_texts)
+        self._index = _range_index(self._fields.schema, self.rows)
 
     @contextmanager
     def opened(
@@ -67,7 +82,7 @@ class Part:
             )
 
     def schema(self) -> pa.Schema:
-        schema = self._stored_schema
+        schema = self._fields.schema
         if self.int96_unit != "ns":
             with self.opened() as file:
                 schema = file.schema_arrow
@@ -77,14 +92,16 @@ class Part:
 
     def _stored(self, names: Collection[str] | None) -> list[str] | None:
         """Those of these columns that lie in its pages. None stands for all."""
-        stored = self._stored_schema.names
+        stored = self._fields.schema.names
         return None if names is None else [name for name in stored if name in names] or stored[:1]
 
-    def read(self, names: Collection[str] | None = None, coded: Collection[str] = ()) -> pa.Table:
+    def read(
+        self, names: Collection[str] | None = None, coded: Collection[str] = (), threaded: bool = True
+    ) -> pa.Table:
         """At least the columns with these names, as far as it has them. The `coded` may come as dictionaries."""
         with self.opened(list(coded), reads_all=True) as file:
             try:
-                table = file.read(self._stored(names), use_threads=thread_count() > 1)
+                table = file.read(self._stored(names), use_threads=threaded and thread_count() > 1)
             except OSError:
                 if coded:  # a writer may go over to a delta encoding midway, which has no dictionary
                     return self.read(names)
@@ -105,7 +122,7 @@ class Part:
             raise pa.ArrowInvalid(f"it has {found:,} rows where its footer says {self.rows:,}")
 
     def _completed(self, table: pa.Table, rows_before: int) -> pa.Table:
-        for name in self._of_any_size:
+        for name in self._fields.of_any_size:
             for at in table.schema.get_all_field_indices(name):
                 table.column(at).validate(full=True)  # Arrow decodes text without checking that it is UTF-8
         if self._index:
@@ -121,8 +138,8 @@ class Part:
 
     def int96_needs(self) -> set[str]:
         """The units that its times of Spark's old kind need: "ns" for their digits, "us" for years beyond 2262."""
-        names = self._int96_columns
-        if names and not set(names) <= set(self._stored_schema.names):
+        names = self._fields.int96
+        if names and not set(names) <= set(self._fields.schema.names):
             return {"us"}  # nested ones are Spark's, which has no nanoseconds
         needs = set()
         for name in names:
@@ -135,7 +152,7 @@ class Part:
 
     def measure(self) -> int:
         """Its bytes once decoded. The stored size says little, as a repeated text is stored once."""
-        names = self._of_any_size
+        names = self._fields.of_any_size
         row_bytes = [self._longest_row(group) if names else 0 for group in range(len(self._group_rows))]
         self._step = max(_PROBED_ROWS, BATCH_BYTES // max([1, *row_bytes]))
         bound = sum(size * rows for size, rows in zip(row_bytes, self._group_rows, strict=True))
@@ -156,11 +173,11 @@ class Part:
 
         def first_rows(coded: list[str] | None) -> pa.RecordBatch | None:
             with self.opened(read_dictionary=coded) as file:
-                return next(file.iter_batches(_PROBED_ROWS, [group], self._of_any_size, use_threads=False), None)
+                return next(file.iter_batches(_PROBED_ROWS, [group], self._fields.of_any_size, use_threads=False), None)
 
         # Trying is safer than asking for the encodings: Arrow ends the process on a column's damaged metadata.
         try:
-            first = first_rows(self._texts)
+            first = first_rows(self._fields.texts)
         except OSError:  # a delta encoding has no dictionary
             first = first_rows(None)
         if not first:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from simaudit.errors import SimauditError
 from simaudit.remarks import note
-from simaudit.runtime import in_order
+from simaudit.runtime import in_order, thread_count
 from simaudit.sources.arrow_source import cause_of
 from simaudit.sources.limits import check_unpacked
 from simaudit.sources.many.remarks import lacking_columns
@@ -18,6 +18,7 @@ from simaudit.sources.stored import StoredFile
 
 BASELINE_KEY = b"simaudit.baseline"
 _CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
+_FILES_PER_THREAD = 4  # from here on, whole files share out evenly, and more cheaply than their columns
 # The metadata is decoded in Python, so damage there raises Python's own errors.
 _DAMAGE = (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError)
 
@@ -27,7 +28,9 @@ class ParquetSource(Source):
         super().__init__(name)
         self.reading = {"format": "Parquet"}
         self._is_folder = is_folder
-        self._parts = list(in_order(self._part_of, files, threaded=is_folder))
+        first = self._part_of(files[0], None)
+        # Only a wait for the network lets threads help here.
+        self._parts = [first, *in_order(lambda file: self._part_of(file, first), files[1:], files[0].is_remote)]
         unpacked = sum(part.unpacked_bytes for part in self._parts)
         check_unpacked(name, unpacked, sum(part.file.size() for part in self._parts))
         with self._explained():
@@ -53,9 +56,9 @@ class ParquetSource(Source):
         if is_folder:
             self._describe_files()
 
-    def _part_of(self, file: StoredFile) -> Part:
+    def _part_of(self, file: StoredFile, like: Part | None) -> Part:
         with self._explained(file):
-            return Part(file, file.partition_keys() if self._is_folder else {})
+            return Part(file, file.partition_keys() if self._is_folder else {}, like)
 
     def _describe_files(self) -> None:
         self.reading["files"] = str(len(self._parts))
@@ -119,9 +122,11 @@ class ParquetSource(Source):
         """
         schema = self._schema_of(names, coded)
 
+        are_few = len(self._parts) < _FILES_PER_THREAD * thread_count()
+
         def rows_of(part: Part) -> pa.Table:
             with self._explained(part.file):
-                return self._conformed(part.read(names, coded), part, schema)
+                return self._conformed(part.read(names, coded, threaded=are_few), part, schema)
 
         tables = list(in_order(rows_of, self._parts, threaded=self._is_folder))
         return pa.concat_tables(tables) if len(tables) > 1 else tables[0]
