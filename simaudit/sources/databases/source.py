@@ -28,6 +28,7 @@ class Relation(NamedTuple):
     schema: str
     name: str
     is_visible: bool  # without its schema
+    is_stored: bool = False  # known to be no view
 
 
 def quoted_name(name: str) -> str:
@@ -49,7 +50,7 @@ class DatabaseSource(ArrowSource):
     def settle(self, wanted: str | None) -> None:
         """`wanted` is what follows the #."""
         with self.explained():
-            relation = self._find(wanted or "")
+            self.relation = relation = self._find(wanted or "")
             self.is_query = relation is None
             if relation is None:
                 self.query = (wanted or "").strip().rstrip("; \n")
@@ -71,7 +72,7 @@ class DatabaseSource(ArrowSource):
 
     def _find(self, wanted: str) -> Relation | None:
         """None for a query. A name that exists wins, and only the catalogue's own spelling of it reaches SQL."""
-        relations = sorted(map(Relation._make, self.rows_of(self.relations_sql)))
+        relations = sorted(Relation(*row) for row in self.rows_of(self.relations_sql))
         shown = [found.name if found.is_visible else f"{found.schema}.{found.name}" for found in relations]
         if not wanted:
             require(relations, f"{self.name} has no tables. Check that it is the right database.")
