@@ -50,7 +50,13 @@ class RawText(RawCells):
         self._has_nulls = self.repeats.sum() < len(raw)
         self.is_padded = np.asarray(pc.binary_length(self.written)) != np.asarray(pc.binary_length(self.trimmed))
         self.is_marker = flags(among(self.trimmed, patterns.MISSING_IN_NUMBERS + hints.na))
-        self._numbers: Callable[[str], SpelledNumbers] = cache(self._parse_numbers)
+        # A cached method would refer back to these cells, and a stream would keep every batch until a rare collection.
+        self._numbers_by_mark: dict[str, SpelledNumbers] = {}
+
+    def _numbers(self, mark: str) -> SpelledNumbers:
+        if mark not in self._numbers_by_mark:
+            self._numbers_by_mark[mark] = self._parse_numbers(mark)
+        return self._numbers_by_mark[mark]
 
     def _parse_numbers(self, mark: str) -> SpelledNumbers:
         numbers = parse_numbers(self.trimmed, mark)

@@ -178,7 +178,7 @@ class Segments(Measurement):
             for name, hits, floor in zip(gaps, all_gaps[:, is_inside].sum(axis=1).tolist(), null_floors, strict=True):
                 series = Series("segment", "Missing", (name,), Scale.SHARE, segment=segment)
                 reading = Reading(series, hits / rows, floor, rows, direction=1, is_judged=is_judged, test="nulls")
-                reading.rest_moved = partial(self._rest_moved, past, reading, gaps[name], np.mean)
+                reading.rest_moved = partial(self._rest_moved, past, series, reading.value, gaps[name], np.mean)
                 yield reading
             yield Reading(_size_series(segment), rows, is_judged=False)
             medians = _medians(all_values[:, is_inside], share_floors)
@@ -191,13 +191,17 @@ class Segments(Measurement):
                         (median - lower, upper - median),
                     )
                     reading = Reading(series, stored, least, doubt=doubt, is_judged=is_judged, test="values")
-                    reading.rest_moved = partial(self._rest_moved, past, reading, self.profile.values(name), np.median)
+                    reading.rest_moved = partial(
+                        self._rest_moved, past, series, stored, self.profile.values(name), np.median
+                    )
                     yield reading
 
-    def _rest_moved(self, past: Memory, reading: Reading, cells: np.ndarray, summary: Callable[..., Any]) -> bool:
+    def _rest_moved(
+        self, past: Memory, series: Series, value: float, cells: np.ndarray, summary: Callable[..., Any]
+    ) -> bool:
         """Whether most of the other segments' rows moved from their own levels as this segment did."""
-        (codes, labels), series = self.coded, reading.series
-        own, votes = (float(np.median(past.values(series)[-_LATEST:])), reading.value), 0
+        codes, labels = self.coded
+        own, votes = (float(np.median(past.values(series)[-_LATEST:])), value), 0
         for at, label in enumerate(labels):
             other = series._replace(segment=(self.by, label))
             if other != series and len(known := past.values(other)[-_LATEST:]):

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import weakref
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, islice
@@ -27,7 +28,8 @@ def _read_to_line_end(file: BinaryIO, size: int) -> bytes:
 
 class TextFile:
     def __init__(self, path: Path, name: str, encoding: str | None, on_guess: Callable[[str, Remarks], None]) -> None:
-        self.path, self.name, self._on_guess = path, name, on_guess
+        self.path, self.name = path, name
+        self._on_guess = weakref.WeakMethod(on_guess)  # or its source, and any temporary copy, would outlast their use
         with path.open("rb") as file:
             self._encoding = stated_encoding(name, file.read(4), encoding)  # None for as long as all is ASCII
         # Lines are split as bytes, so the likes of UTF-16 are turned into UTF-8 first.
@@ -42,7 +44,8 @@ class TextFile:
         for block in self._whole_lines(self._chunks(size, sets_header_apart=skip_lines == 1)):
             if self._encoding is None and not block.isascii():
                 self._encoding, remarks = guess_encoding(self.name, block)
-                self._on_guess(self._encoding, remarks)
+                if on_guess := self._on_guess():
+                    on_guess(self._encoding, remarks)
             if skip_lines:
                 ends = [found.end() for found in islice(_LINE.finditer(block), skip_lines)]
                 block, skip_lines = block[max(ends, default=0) :], skip_lines - len(ends)
