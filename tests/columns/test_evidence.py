@@ -9,10 +9,14 @@ from conftest import CASES, written
 from reading import cells, kinds, read
 
 import simaudit
+from simaudit.cells.numbers import NumberStyle
 from simaudit.cells.patterns import cell_shape
+from simaudit.columns.deciding import Hints
 from simaudit.columns.loading import Stream
+from simaudit.columns.reader import ColumnReader
 from simaudit.sources.opening import open_source
 from simaudit.sources.options import ReadOptions
+from simaudit.table import Kind
 
 
 def meaning(name, values, **options):
@@ -87,6 +91,16 @@ def test_a_stream_reads_what_a_load_does(case, streaming):
     )
     assert stream.remarks == whole.remarks
     assert simaudit.detect_drift(path, path).passed
+
+
+@pytest.mark.parametrize("kind", [None, "text", "time", "id"])
+@pytest.mark.parametrize("name", ["x", "user_id", "zip", "phone", "timestamp", "due_date"])
+@pytest.mark.parametrize("first", [0.5, 45_000.125, 1_700_000_000.25, 20_250_101.5])
+def test_plain_fractions_read_the_same_with_and_without_their_evidence(first, name, kind):
+    values, hints = first + np.arange(60), Hints(name, NumberStyle(), declared=kind and Kind(kind))
+    quick, full = (ColumnReader(hints, is_typed=True).read(values, is_whole) for is_whole in (True, False))
+    assert quick.meaning == full.meaning
+    assert [quick.value(row) for row in range(60)] == [full.value(row) for row in range(60)]
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -14,6 +14,7 @@ import simaudit
 from simaudit import SimauditError
 from simaudit.addresses import Address, without_secrets
 from simaudit.columns.loading import load
+from simaudit.runtime import using_threads
 from simaudit.sources.opening import open_source
 from simaudit.sources.options import ReadOptions
 
@@ -54,6 +55,23 @@ def test_tables_views_and_queries(database):
     query = "with s as (select * from shop) select n * 2 as m, '#?%@' as t from s order by n desc -- the last first"
     assert read(f"{database}#{query}") == {"m": [6, 4, 2], "t": ["#?%@"] * 3}
     assert list(read(f"{database}#select n, n from shop").values()) == [[1, 2, 3]] * 2
+
+
+@pytest.mark.parametrize("most_at_once", [0, 2**40])
+def test_duckdb_gives_each_row_once_when_long_texts_outgrow_its_cache(most_at_once, monkeypatch):
+    monkeypatch.setattr("simaudit.sources.databases.duckdb._MOST_BYTES_AT_ONCE", most_at_once)
+    monkeypatch.setattr("simaudit.sources.databases.duckdb._BATCH_ROWS", 10_000)
+    note = "repeat(md5(n::text), case when n between 600_000 and 601_000 then 1500 else 1 end)"
+    with duckdb.connect("notes.duckdb") as connection:
+        connection.execute(f"create table notes as select n, {note} as note from range(620_000) as numbers(n)")
+    source, queries = open_source("notes.duckdb", ReadOptions()), []
+    run = source.run
+    monkeypatch.setattr(source, "run", lambda sql: queries.append(sql) or run(sql))
+    with using_threads(1):
+        numbers = [number for batch in source.batches() for number in batch.columns[0].to_pylist()]
+    assert numbers == list(range(620_000))
+    assert len(queries) > 1 and ("offset" in queries[-1]) == (not most_at_once)
+    assert [path.name for path in Path().iterdir()] == ["notes.duckdb"]
 
 
 @pytest.mark.parametrize(

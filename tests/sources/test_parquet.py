@@ -109,3 +109,21 @@ def test_repeated_text_keeps_its_type_when_unlike_files_are_deduplicated():
     )
     simaudit.find_duplicates(folder, dedupe="out.parquet")
     assert pq.read_table("out.parquet")["city"].equals(pa.chunked_array([["Oslo", "Lima"]]))
+
+
+def test_parts_that_differ_only_in_the_name_of_a_list_keep_both_columns():
+    Path("folder").mkdir()
+    for at, name in enumerate(["tags", "labels"]):
+        pq.write_table(pa.table({name: [[at]]}), f"folder/{at}.parquet", store_schema=False)
+    source, rows = read_both_ways(Path("folder"))
+    assert (source.names, rows) == (["tags", "labels"], [[[0], None], [None, [1]]])
+
+
+def test_old_spark_times_in_a_later_part_never_wrap_round():
+    Path("folder").mkdir()
+    times = [pd.Timestamp("2020-01-01"), datetime.datetime(9999, 12, 31)]
+    for at, unit in enumerate(["ns", "us"]):
+        table = pa.table({"at": pa.array([times[at]], pa.timestamp(unit))})
+        pq.write_table(table, f"folder/{at}.parquet", use_deprecated_int96_timestamps=bool(at), store_schema=False)
+    with pytest.raises(SimauditError, match=r"1\.parquet: column at does not fit"):
+        opened(Path("folder")).read()
