@@ -24,6 +24,7 @@ _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 scratch_files: set[Path] = set()
 # Less than the libraries themselves take, and so not worth importing psutil for.
 _WORTH_CHECKING_BYTES = 2**26
+_CELLS_PER_GROUP = 60_000  # 480 kB, about a core's own cache
 
 
 def thread_count() -> int:
@@ -90,6 +91,12 @@ def each(work: Callable[[T], R], items: Iterable[T], cells: int) -> list[R]:
     runs = [todo[start : start + step] for start in range(0, len(todo), step)]
     threaded = cells > 500_000 and cells > 20_000 * len(todo)
     return [result for run in in_order(lambda run: [work(item) for item in run], runs, threaded) for result in run]
+
+
+def column_groups(count: int, length: int) -> list[slice]:
+    """Short columns are best handled many at a time: each call costs a thread its turn, and a group stays in cache."""
+    step = max(1, _CELLS_PER_GROUP // max(1, length))
+    return [slice(start, start + step) for start in range(0, count, step)]
 
 
 def report_progress(task: str, share: float) -> None:

@@ -14,6 +14,7 @@ from simaudit.results import FAIL, Segment, Severity
 from simaudit.settings import Settings
 from simaudit.table import Kind
 
+_NO_SETTINGS = Settings()
 RARE = "rare"  # the floor of a share that tripled
 FaultyRows = Callable[[], np.ndarray | None]  # among the sampled ones
 RestMoved = Callable[[], bool]  # whether the rows outside a segment moved as it did
@@ -46,6 +47,13 @@ class Scope:
         # Someone who sets a floor expects smaller changes to pass, unless they set the rare floor too.
         rare = self.settings.own(RARE, columns)
         return floor if own is not None and rare is None else min(floor, self.floors[RARE] if rare is None else rare)
+
+    def least_floor(
+        self, name: str, columns: Sequence[str], usual: float | None = None, is_rare: bool = False
+    ) -> float:
+        """A change under this is none at all. Between it and a higher floor that the user set, it is tolerated."""
+        by_default = Scope(self.names, _NO_SETTINGS, self.floors).floor(name, columns, usual, is_rare)
+        return min(by_default, self.floor(name, columns, usual, is_rare))
 
     def numbers(self, profile: Profile) -> list[str]:
         """The measures that have values and are expected to stay as they are."""

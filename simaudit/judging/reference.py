@@ -7,7 +7,6 @@ from simaudit.judging.deviation import Deviation
 from simaudit.judging.measurement import CannotRun, Change, Scope
 from simaudit.profiles.profile import Profile
 from simaudit.results import Finding, NotRun
-from simaudit.settings import Settings
 
 
 def judge_against_reference(
@@ -36,15 +35,14 @@ def _judge(check: Check, reference: Profile, current: Profile, scope: Scope) -> 
     pairs = [
         (found, known) for found in check.measure(current, scope) if (known := expected.get((type(found), found.key)))
     ]
-    defaults = Scope(scope.names, Settings(), scope.floors)
     for measurement, known in pairs:
         for change in measurement.changes(known, scope):
-            floor, usual = None, 0.0
+            floor = None
             if check.floors and change.has_floor:
                 asked = change.floor_name or check.name, change.columns, change.usual_floor, change.is_rare
-                floor, usual = scope.floor(*asked), defaults.floor(*asked)
-                if not _reaches(change, min(floor, usual)):
+                if not _reaches(change, scope.least_floor(*asked)):
                     continue
+                floor = scope.floor(*asked)
             # Adjusted for every test of the run, so that it compares directly with alpha.
             p_value = min(1.0, change.raw_p * change.tests * len(pairs) / check.alpha_share)
             if p_value > scope.settings.alpha:

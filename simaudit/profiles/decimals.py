@@ -24,6 +24,10 @@ def _evenly(ordered: np.ndarray) -> np.ndarray:
 
 def count_decimals(ordered: np.ndarray) -> Counter[str]:
     values = _evenly(ordered)
-    at_most = [int(np.count_nonzero(found)) for found in _are_multiples(values, _PER_UNIT)]
+    # Whatever passes a test is near the finest step too, which few of a column of measurements are.
+    finest = values * _PER_UNIT[-1]
+    largest = max(-finest[0], finest[-1]) if len(values) else 0
+    near = values[~(np.abs(finest - np.rint(finest)) > 2 * _FLOAT32_ERROR * largest)]
+    at_most = np.count_nonzero(_are_multiples(near, _PER_UNIT), axis=1).tolist() if len(near) else [0] * len(_PER_UNIT)
     steps = pairwise(accumulate([0, *at_most, len(values)], max))
     return Counter({form: high - low for form, (low, high) in zip(DECIMAL_FORMS, steps, strict=True) if high > low})

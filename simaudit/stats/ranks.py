@@ -2,27 +2,34 @@
 
 import numpy as np
 
-_FEW_TIES = 100  # up to here, looking each one up beats a pass over all the values
+_FEW_TIES = 0.05  # of the values; up to here, mending their places beats a pass over all
 
 
 def average_ranks(values: np.ndarray) -> np.ndarray:
-    """Ranks from 0, with ties sharing their mean. NaN stays NaN."""
+    """Ranks from 0 along the last axis, with ties sharing their mean. NaN stays NaN."""
+    if not values.size:
+        return np.empty(values.shape)
+    length = values.shape[-1]
     order = np.argsort(values)
-    ordered = values[order]
-    in_order = np.arange(len(values), dtype=float)
-    if len(tied := (ordered[1:] == ordered[:-1]).nonzero()[0]) > _FEW_TIES:
-        starts = np.flatnonzero(np.concatenate(([True], ordered[1:] != ordered[:-1])))
-        lengths = np.diff(starts, append=len(values))
-        in_order = np.repeat(starts + (lengths - 1) / 2, lengths)
-    elif len(tied):
-        value = ordered[tied]
-        in_order[tied] = in_order[tied + 1] = (
-            ordered.searchsorted(value) + ordered.searchsorted(value, "right") - 1
-        ) / 2
-    in_order[ordered.searchsorted(np.nan) :] = np.nan
-    ranks = np.empty(len(values))
+    if values.ndim > 1:
+        order += np.arange(0, values.size, length)[:, None]
+    order = order.ravel()
+    ordered = values.take(order)
+    is_first = np.ones(len(order) + 1, bool)  # of a run of equal values, and one more to end the last
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:-1])
+    is_first[::length] = True
+    in_order = np.empty(len(order))
+    in_order.reshape(-1, length)[:] = np.arange(length)
+    if ties := len(is_first) - np.count_nonzero(is_first):
+        places = np.flatnonzero(~(is_first[:-1] & is_first[1:])) if ties < _FEW_TIES * len(order) else slice(len(order))
+        starts, of_places = np.flatnonzero(is_first[places]), in_order[places]
+        lengths = np.diff(starts, append=len(of_places))
+        in_order[places] = np.repeat(of_places[starts] + (lengths - 1) / 2, lengths)
+    if np.isnan(ordered[length - 1 :: length]).any():
+        in_order[np.isnan(ordered)] = np.nan
+    ranks = np.empty(len(order))
     ranks[order] = in_order
-    return ranks
+    return ranks.reshape(values.shape)
 
 
 def quantiles(ordered: np.ndarray, shares: list[float]) -> np.ndarray:

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+_PROBES = 100  # the bound is then about 0.01 above the distance, unless many values tie
+
 
 def normal_tails(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
@@ -43,6 +45,16 @@ def pooled_counts(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np
 
 def ks_distance(of_before: np.ndarray, of_after: np.ndarray) -> float:
     return float(np.abs(of_before / of_before[-1] - of_after / of_after[-1]).max())
+
+
+def ks_bound(before: np.ndarray, after: np.ndarray) -> float:
+    """No less than the distance of two sorted samples, from a look at a few of their values."""
+    probes = before[:: max(1, len(before) // _PROBES)]
+    # Between two probes, each sample's share of lower values lies between its shares at them.
+    first, second = (
+        np.concatenate(([0], side.searchsorted(probes, "right"), [len(side)])) / len(side) for side in (before, after)
+    )
+    return float(max((first[1:] - second[:-1]).max(), (second[1:] - first[:-1]).max()))
 
 
 def ks_test(distance: float, rows_before: int, rows_after: int) -> float:

@@ -64,3 +64,26 @@ def test_rank_correlations_agree_with_pandas():
         holed = frame.mask(random.random(frame.shape) < gaps)
         found, _ = correlations(standard_ranks(list(holed.to_numpy().T)))
         assert found == pytest.approx(holed.corr("spearman").to_numpy(), abs=tolerance)
+
+
+def test_rank_correlations_of_many_columns_are_right_to_five_digits():
+    random = np.random.default_rng(1)
+    values = random.normal(size=(3000, 1)) + random.normal(size=(3000, 520))
+    values[:, 1], values[:, 2] = -values[:, 0], 7
+    found, _ = correlations(standard_ranks(list(values.T)))
+    varied = np.arange(520) != 2
+    assert np.abs(found[np.ix_(varied, varied)] - np.corrcoef(stats.rankdata(values[:, varied], axis=0).T)).max() < 1e-5
+    assert np.isnan(found[2]).all() and found[0, 1] >= -1
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_bound_on_the_ks_distance_holds_and_is_close(seed):
+    random = np.random.default_rng(seed)
+    decimals = (0, 1, 12)[seed % 3]
+    before, after = (
+        np.sort(random.normal(random.uniform(0, 0.3), random.uniform(1, 1.3), random.integers(1, 3000)).round(decimals))
+        for _ in range(2)
+    )
+    distance, bound = stats.ks_2samp(before, after, method="asymp").statistic, statistics.ks_bound(before, after)
+    assert bound >= distance - 1e-12
+    assert bound < distance + 0.02 or decimals < 12 or len(before) < 100

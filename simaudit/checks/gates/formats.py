@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -52,7 +52,10 @@ class Forms(Measurement):
 
     def __post_init__(self) -> None:
         self.key, self.cells = (self.column.name, self.aspect), self.counts.total()
-        self.has_few_values = self.column.has_few_values
+
+    @cached_property
+    def has_few_values(self) -> bool:
+        return self.column.has_few_values
 
     def _usual_floor(self, form: str, has_risen: bool) -> float | None:
         """Forms also come and go with the values, so some must do so on a larger scale."""
@@ -174,9 +177,13 @@ def _any_order(layout: str) -> str:
 
 def _decimal_steps(column: ColumnProfile, counts: Counter[str]) -> Iterator[Forms]:
     """Whether values have more than none, one or two decimals. Each is a pair of forms of its own."""
-    for at, form in enumerate(("with decimals", "with two decimals or more", DECIMAL_FORMS[-1]), 1):
-        step = Forms(column, Aspect.DECIMALS, Counter({form: sum(counts[more] for more in DECIMAL_FORMS[at:])}))
-        step.key, step.cells = (column.name, form), counts.total()
+    with_more = cells = counts.total()
+    for fewer, form in zip(
+        DECIMAL_FORMS, ("with decimals", "with two decimals or more", DECIMAL_FORMS[-1]), strict=False
+    ):
+        with_more -= counts[fewer]
+        step = Forms(column, Aspect.DECIMALS, Counter({form: with_more}))
+        step.key, step.cells = (column.name, form), cells
         yield step
 
 
@@ -201,7 +208,8 @@ def measure(profile: Profile, scope: Scope) -> Iterator[Measurement]:
                 if name not in scope.moving and not _is_one_label(column):
                     yield Lengths(column, counts)
             elif aspect is Aspect.DECIMALS:
-                if np.count_nonzero(np.diff(profile.ordered(name))) + 1 >= _FEWEST_VALUES:
+                ordered = profile.ordered(name)
+                if np.count_nonzero(ordered[1:] != ordered[:-1]) + 1 >= _FEWEST_VALUES:
                     yield from _decimal_steps(column, counts)
             elif not _follows_the_calendar(column, aspect, scope):
                 yield Forms(column, aspect, counts)

@@ -30,17 +30,28 @@ _SIMILARITY_FLOOR = 0.05  # wide, as a batch's mean comes from few rows
 _FEW_UNNAMED = 0.01  # a baseline's unnamed categories look missing in its rows
 
 
-def _ranks(column: Column) -> np.ndarray:
-    """Ranks in [0, 1], with missing values in the middle. Categories rank in the order of their digests."""
+def _sortable(column: Column) -> np.ndarray:
+    """Categories sort in the order of their digests."""
     if column.kind is Kind.NUMBER:
-        values = column.cells
-        single = values.astype(np.float32)  # so that a text file ties with a float32 column, where no value is lost
-        values = single if len(np.unique(single)) >= len(np.unique(values)) / 2 else values
-    else:
-        codes, labels = column.categories
-        values = np.append(np.argsort(np.argsort([digest(label) for label in labels.to_pylist()])), np.nan)[codes]
-    ranks = average_ranks(values)
-    return np.nan_to_num(ranks / max(1, np.count_nonzero(~np.isnan(ranks)) - 1), nan=0.5)
+        return column.cells
+    codes, labels = column.categories
+    return np.append(np.argsort(np.argsort([digest(label) for label in labels.to_pylist()])), np.nan)[codes]
+
+
+def _count_distinct(values: np.ndarray) -> np.ndarray:
+    """In each row. All NaNs count as one."""
+    ordered = np.sort(values)
+    return 1 + np.count_nonzero((ordered[:, 1:] != ordered[:, :-1]) & ~np.isnan(ordered[:, :-1]), axis=1)
+
+
+def _ranks(columns: Sequence[Column]) -> np.ndarray:
+    """Each column's ranks in [0, 1], with missing values in the middle."""
+    values = np.stack([_sortable(column) for column in columns])
+    single = values.astype(np.float32)  # so that a text file ties with a float32 column, where no value is lost
+    keeps_values = _count_distinct(single) >= _count_distinct(values) / 2
+    ranks = average_ranks(np.where(keeps_values[:, None], single, values))
+    highest = np.maximum(1, np.count_nonzero(~np.isnan(ranks), axis=1, keepdims=True) - 1)
+    return np.nan_to_num(ranks / highest, nan=0.5)
 
 
 def _excess(matrix: np.ndarray, members: np.ndarray) -> np.ndarray:
@@ -86,7 +97,7 @@ class WholeRows(Measurement):
             raise CannotRun("its permutations cannot reach an alpha under 0.0001")
         if min(map(len, drawn)) < _FEWEST_ROWS:
             return
-        values = np.stack([_ranks(pooled_column(sides, name, drawn)) for name in names])
+        values = _ranks([pooled_column(sides, name, drawn) for name in names])
         members = (np.arange(values.shape[1]) < len(drawn[0])).astype(float)[None]
         shifts = np.abs(values[:, : len(drawn[0])].mean(axis=1) - values[:, len(drawn[0]) :].mean(axis=1))
         moved = listing((names[at] for at in np.argsort(-shifts, kind="stable")[:3]), 3)

@@ -17,7 +17,7 @@ from simaudit.profiles.profile import ColumnProfile
 from simaudit.profiles.repeats import commonest_share
 from simaudit.stats.ranks import quantiles
 from simaudit.stats.rounding import comparable
-from simaudit.stats.two_sample import ks_distance, ks_test, pooled_counts, rank_test
+from simaudit.stats.two_sample import ks_bound, ks_distance, ks_test, pooled_counts, rank_test
 from simaudit.table import Kind
 from simaudit.wording import amount, percent
 
@@ -88,7 +88,9 @@ class Numbers(Measurement):
         name, (before, after) = self.column.name, comparable(reference.ordered, self.ordered)
         mode = _dominant(after) if after[0] == after[-1] else _dominant(before, after)
         if mode is None:
-            yield self._shape("shape", before, after, 1, "")
+            # A glance clears most columns.
+            if ks_bound(before, after) >= scope.least_floor("distribution", self.key) * (1 - 1e-6):
+                yield self._shape("shape", before, after, 1, "")
             return
         rest = before[before != mode], after[after != mode]
         counts, tests = (len(rest[0]), len(before), len(rest[1]), len(after)), 3

@@ -91,7 +91,7 @@ class Correlations(Measurement):
             if len(pairs) < _PAIRS_FOLLOWED and pair[::-1] not in pairs:
                 pairs[pair] = None
         for one, other in pairs:
-            value, count = found[place[one], place[other]], rows[place[one], place[other]]
+            value, count = float(found[place[one], place[other]]), rows[place[one], place[other]]
             if count >= _FEWEST_ROWS and not np.isnan(value):
                 doubt = 3 * (1 - value**2) / math.sqrt(count)
                 own, floor = (

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from simaudit.runtime import each
+from simaudit.runtime import column_groups, each
 from simaudit.similarity.measures.encoded_rows import Encoding, Fold, Rows, gap
 
 # A least-squares fit that puts `_cotangent` within 1e-12 of the true curve.
@@ -16,6 +16,7 @@ _CURVE = (0.21460183660278287, -0.006272490151086024, 1.2145055874584337e-06, -0
 _FINE_GRID = 2.0**40  # leaves 13 of float64's bits for exact sums over the columns
 # Past this width, a grid whose sums fit in 32 bits is too coarse for the promised precision.
 _WIDEST_IN_32_BITS = 2047
+_MOST_SORTED_ROWS = 5_000  # of a longer table, NumPy only ever compares a sample of the pairs
 
 
 def _cotangent(difference: Any, constants: Any) -> Any:
@@ -67,12 +68,11 @@ def _constants(real: type, grid: float, width: int = 0) -> tuple[Any, ...]:
 
 def _on_grid(values: np.ndarray, grid: float, dtype: type) -> np.ndarray:
     cells: np.ndarray = np.empty_like(values, dtype)
-    step = max(1, 50_000 // values.shape[1])
 
-    def fill(at: int) -> None:
-        cells[at : at + step] = np.rint(values[at : at + step] * grid)
+    def fill(group: slice) -> None:
+        cells[group] = np.rint(values[group] * grid)
 
-    each(fill, range(0, len(values), step), values.size)
+    each(fill, column_groups(*values.shape), values.size)
     return cells
 
 
@@ -89,10 +89,18 @@ def encode_cot1(values: np.ndarray, how: Encoding) -> Rows:
     return Rows(fold, _on_grid(values, _FINE_GRID, np.float64), _constants(np.float64, _FINE_GRID), how.compiled)
 
 
+def _with_ties(columns: np.ndarray) -> np.ndarray:
+    """Without the columns in which no value repeats, where finding them costs less than comparing them."""
+    if columns.shape[1] > _MOST_SORTED_ROWS:
+        return columns
+    ordered = np.sort(columns)
+    return columns[(ordered[:, 1:] == ordered[:, :-1]).any(axis=1)]
+
+
 def encode_cot2(values: np.ndarray, how: Encoding) -> Rows:
     codes = values[:0]  # for the kernel, the engine makes narrow ones
     if not how.compiled:
-        codes = np.stack(how.originals) if how.originals else values
+        codes = _with_ties(np.stack(how.originals) if how.originals else values)
     if grid := _coarse_grid(values, how):
         # |a - b| = 2·max(a, b) - a - b saves a third of the work, and wrapping integers keep it exact.
         cells = _on_grid(values, grid, np.int32).view(np.uint32)  # AVX2 converts only to signed integers

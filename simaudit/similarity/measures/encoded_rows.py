@@ -140,7 +140,7 @@ class Rows:
     ) -> np.ndarray:
         ties = norms = None
         if self.codes is not None and other.codes is not None:
-            ties = _fold(np.equal, np.add, self.codes, other.codes, first, second)
+            ties = _fold(np.equal, np.add, self.codes, other.codes, first, second) if len(self.codes) else 0
         if self.norms is not None and other.norms is not None:
             norms = np.add(*_sides(self.norms, other.norms, first, second))
         return self.fold.finish(totals, ties, norms, self.constants)

@@ -9,7 +9,7 @@ from simaudit.errors import require
 
 SEPARATORS = ",;\t|"
 _SEPARATOR_LINES = 200
-_QUOTED = re.compile(r'(?<![^,;|\s])"(?:[^"]++|"")*+"')
+_QUOTED = re.compile(r'"(?<![^,;|\s]")(?:[^"]++|"")*+"')  # starting with the quote lets the search skip ahead
 _TWO_NUMBERS = re.compile(r"(?<!\S)[-+]?\d[\d.eE+-]*\s+[-+]?(?:\d{1,2}|\d{4,}|\d*\.\d[\d.eE+-]*)(?!\S)")
 _NUMBER_WITH_COMMAS = re.compile(r"[-+]?\d+(?:\.\d{3})*,\d+|[-+]?\d{1,3}(?:,\d{3})+(?:\.\d+)?|[-+]?[\d.]+")
 _BACKSLASH = re.compile(r'(\\["\\])|\\')

@@ -14,7 +14,7 @@ from simaudit.cells.arrays import float_columns
 from simaudit.cells.numbers import EXACT_INTEGERS
 from simaudit.errors import require
 from simaudit.remarks import Remarks, note
-from simaudit.runtime import each
+from simaudit.runtime import column_groups, each
 from simaudit.sources.csv.bulk_parsers import MOST_PANDAS_COLUMNS, Floats, parse_block, parse_file
 from simaudit.sources.csv.dialect import find_dialect
 from simaudit.sources.csv.records import Record, RecordReader, quote_error, text_lines
@@ -36,7 +36,6 @@ _FEWEST_HEAD_LINES = 12  # however long they are
 _LARGE_BYTES = 2**22  # below this, parsing numbers on the way saves no time worth their spelling
 _LARGE_WIDE_BYTES = 2**26  # from here on, a wide file has the rows to repay what pandas spends on each column
 _WIDE_HEAD, _WIDE_HEAD_ROWS = 500_000, 30  # long rows tell as much in fewer
-_CELLS_AT_ONCE = 100_000  # of short columns, which stay in cache from being copied to being checked
 _MOST_TITLES = 10  # more comment lines than this would crowd the table out of the head
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*')
 _PADDED_NUMBER = re.compile(r"\+|-?0\d")
@@ -230,8 +229,7 @@ def _exact_floats(table: pa.Table, positions: list[int]) -> set[int]:
         sizes = np.maximum(np.fmax.reduce(values, axis=1, initial=0), -np.fmin.reduce(values, axis=1, initial=0))
         return compress(group, sizes < EXACT_INTEGERS)
 
-    step = max(1, _CELLS_AT_ONCE // table.num_rows)
-    groups = [positions[start : start + step] for start in range(0, len(positions), step)]
+    groups = [positions[span] for span in column_groups(len(positions), table.num_rows)]
     return set(chain.from_iterable(each(exact_among, groups, table.num_rows * len(positions))))
 
 
