@@ -46,7 +46,7 @@ def _compare(name, data, theirs):
     # Taking turns gives both the same state of the machine.
     calls = partial(load, data, ReadOptions()), theirs
     with using_threads(None):  # as in every command
-        ours, other = np.min([[best(call, 2) for call in calls] for _ in range(2)], axis=0)
+        ours, other = np.min([[best(call, 2) for call in calls] for _ in range(4)], axis=0)
     row(name, duration(ours), duration(other), f"{ours / other:.2f}")
 
 
