@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from simaudit.similarity.engine import far_cells, ties
+from simaudit.similarity.engine import far_cells, far_lists, ties
 from simaudit.similarity.engine.folding import FOLDED_ROWS, folder
 from simaudit.similarity.engine.kernel_cache import OPTIONS, building, compiled
 from simaudit.similarity.engine.lanes import LINE, aligned, converted, item, load, store, total, zeros
@@ -115,7 +115,7 @@ def pack(block: Rows) -> None:
     _packed(block)
     ties.packed(block)
     if block.far:
-        far_cells.packed(block)
+        far_lists.packed(block)
 
 
 def _run(a: Rows, b: Rows, triangle: bool, keeps_values: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
