@@ -121,7 +121,6 @@ class ParquetSource(Source):
         The `coded` text columns may come as dictionaries.
         """
         schema = self._schema_of(names, coded)
-
         are_few = len(self._parts) < _FILES_PER_THREAD * thread_count()
 
         def rows_of(part: Part) -> pa.Table:
