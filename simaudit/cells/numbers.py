@@ -70,7 +70,7 @@ def parse_numbers(cells: Cells, mark: str) -> SpelledNumbers:
         rest = np.flatnonzero(~is_plain)
         others = cells.take(rest)
         if not pc.all(pc.string_is_ascii(others)).as_py():
-            others = pc.utf8_normalize(others, "NFKC")  # type: ignore[attr-defined]  # full-width digits, and narrow spaces
+            others = pc.utf8_normalize(others, "NFKC")  # full-width digits, and narrow spaces
         _parse_booleans(others, rest, found)
         if (is_dressed := matching(others, patterns.DRESSED_NUMBER)).any():
             _parse_dressed(others.filter(is_dressed).cast(pa.string()), mark, rest[is_dressed], found)

@@ -62,7 +62,7 @@ def parse_block(
     part_bytes = max(_SCAN_BYTES, len(block) // 4 + 1)  # a few parts for the cores, each of many rows
     try:
         table = arrow_csv.read_csv(
-            pa.BufferReader(block),  # type: ignore[arg-type]  # the stubs lack Arrow's own files
+            pa.BufferReader(block),
             arrow_csv.ReadOptions(
                 column_names=names, block_size=part_bytes, use_threads=thread_count() > 1 and len(block) > part_bytes
             ),

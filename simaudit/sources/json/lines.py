@@ -57,7 +57,7 @@ class LineReader:
         """A second try keeps the order of the fields that the first inferred."""
         known = self._kept_as_text if inferred is None else pa.schema(map(_with_times_as_text, inferred))
         return arrow_json.read_json(
-            pa.BufferReader(block),  # type: ignore[arg-type]  # the stubs lack Arrow's own files
+            pa.BufferReader(block),
             arrow_json.ReadOptions(use_threads=False, block_size=len(block) + 1),
             arrow_json.ParseOptions(explicit_schema=known),
         )

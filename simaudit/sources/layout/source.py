@@ -211,7 +211,7 @@ class LaidOutSource(Source):
         is_header = np.zeros(table.num_rows, bool)
         is_header[suspects] = [row in headers for row in rows_at(table, suspects, width)]
         dropped.add(np.asarray(table[LINE])[is_header])
-        return table.filter(pa.array(~is_header))
+        return table.filter(~is_header)
 
     def _without_footer(self, table: pa.Table, rows_before: int) -> pa.Table:
         width, told = self.layout.width, self.options.skip_footer
@@ -251,7 +251,7 @@ def _excerpt(row: Row) -> str:
 
 def _without_blank_lines(table: pa.Table) -> pa.Table:
     is_row = np.asarray(table[LENGTH]) > 0
-    return table if is_row.all() else table.filter(pa.array(is_row))
+    return table if is_row.all() else table.filter(is_row)
 
 
 def _above(table: pa.Table, end: int, width: int) -> pa.Table:

@@ -18,9 +18,9 @@ class UnlikeFiles(Exception):
 def common_schema(parts: Sequence[Part]) -> pa.Schema:
     """Every column that any file or folder name holds, in a type that suits them all."""
     schemas = [part.schema() for part in parts]
-    are_alike = all(schema is schemas[0] for schema in schemas)
+    are_alike = all(schema is schemas[0] for schema in schemas)  # then the first speaks for all
     holders: dict[str, list[tuple[Part, pa.DataType]]] = defaultdict(list)
-    for part, schema in zip(parts, schemas[:1] if are_alike else schemas, strict=False):
+    for part, schema in [(parts[0], schemas[0])] if are_alike else zip(parts, schemas, strict=True):
         require(len(set(schema.names)) == len(schema), f"{part.file.name} repeats a column name. Read that file alone.")
         for field in schema:
             holders[field.name].append((part, field.type))
@@ -54,7 +54,7 @@ def conformed(table: pa.Table, part: Part, schema: pa.Schema) -> pa.Table:
         else:
             cells = pa.chunked_array([pa.repeat(pa.scalar(part.keys.get(field.name), pa.string()), table.num_rows)])
         if cells.type != field.type and cells.null_count == len(cells):
-            cells = pa.chunked_array([pa.nulls(len(cells), field.type)])
+            cells = pa.chunked_array([pa.nulls(len(cells), field.type)])  # type: ignore[call-overload]  # any type will do
         try:
             columns.append(cells if cells.type == field.type else cells.cast(field.type))
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:

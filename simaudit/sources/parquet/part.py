@@ -227,6 +227,7 @@ def _range_index(schema: pa.Schema, rows: int) -> tuple[str, range] | None:
 def _with_stored_index(schema: pa.Schema, field_name: str) -> pa.Schema:
     """With the index as a column, described so that pandas makes an index of it again."""
     described = schema.pandas_metadata
+    assert described and schema.metadata
     name = described["index_columns"][0]["name"]
     described["index_columns"] = [field_name]
     described["columns"].append(

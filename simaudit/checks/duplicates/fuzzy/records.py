@@ -95,7 +95,7 @@ def _written(column: Column) -> Cells:
 def _plain(cells: Cells, are_numbers: bool) -> Cells:
     cells = pc.utf8_lower(pc.utf8_slice_codeunits(cells, 0, MOST_CHARACTERS))
     if not pc.all(pc.string_is_ascii(cells)).as_py():
-        decomposed = pc.call_function("utf8_normalize", [cells], pc.Utf8NormalizeOptions("NFKD"))
+        decomposed = pc.utf8_normalize(cells, "NFKD")
         cells = pc.replace_substring_regex(decomposed, r"[\x{300}-\x{36f}]", "")
     if are_numbers:
         return cells
@@ -103,7 +103,8 @@ def _plain(cells: Cells, are_numbers: bool) -> Cells:
     cells = pc.replace_substring(cells, "_", " ")
     has_decimals = matching(cells, r"\d[.,]\d.*\pL|\pL.*\d[.,]\d")
     if has_decimals.any():
-        cells = pc.if_else(has_decimals, pc.replace_substring_regex(cells, r"(\d)[.,](\d)", r"\1_\2"), cells)
+        marked = pc.replace_substring_regex(cells, r"(\d)[.,](\d)", r"\1_\2")
+        cells = pc.if_else(pa.array(has_decimals, pa.bool_()), marked, cells)
     return pc.utf8_trim(pc.replace_substring_regex(cells, r"[^\pL\pM\pN_]+", " "), " ")
 
 
