@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from simaudit.cells.arrays import whole
 from simaudit.runtime import in_order
 from simaudit.sources.arrow_source import ArrowSource
 from simaudit.sources.options import ReadOptions
+from simaudit.sources.pouring import poured
 from simaudit.sources.stored import StoredFile
 from simaudit.sources.unpacking import first_bytes
 
@@ -30,6 +30,7 @@ class IpcSource(ArrowSource):
                 batches = round(self._file.size() / stream.tell())
         # Batches may be packed, so the first stands for them all.
         rows, size = sum(map(len, first)), sum(batch.get_total_buffer_size() for batch in first)
+        self._schema = reader.schema
         self.set_schema(reader.schema, rows * batches, max(size * batches, self._file.size()))
 
     def all_tables(self, fields: Sequence[int]) -> Iterator[pa.Table | pa.RecordBatch]:
@@ -41,16 +42,12 @@ class IpcSource(ArrowSource):
         return iter([pa.Table.from_arrays(columns, [name for part in parts for name in part.column_names])])
 
     def _joined(self, fields: Sequence[int]) -> pa.Table:
-        """A few whole columns. Their pieces are joined while in cache, and leave their memory to the next few."""
-        options = pa.ipc.IpcReadOptions(included_fields=list(fields), use_threads=False)
-        with self._file.open() as stream:
-            table = pa.ipc.open_file(stream, options=options).read_all()
-        table.validate(full=True)
-        columns = [whole(cells) if cells.type == pa.float64() else cells for cells in table.columns]
-        return pa.Table.from_arrays(columns, table.column_names)
+        """A few whole columns, whose pieces are small enough to stay in cache."""
+        schema = pa.schema(self._schema.field(at) for at in fields)
+        return poured(schema, self.tables(fields, use_threads=False), self.estimated_rows)
 
-    def tables(self, fields: Sequence[int]) -> Iterator[pa.RecordBatch]:
-        options = pa.ipc.IpcReadOptions(included_fields=list(fields))
+    def tables(self, fields: Sequence[int], use_threads: bool = True) -> Iterator[pa.RecordBatch]:
+        options = pa.ipc.IpcReadOptions(included_fields=list(fields), use_threads=use_threads)
         with self._file.open() as stream:
             if self._is_stream:
                 batches: Iterator[pa.RecordBatch] = iter(pa.ipc.open_stream(stream, options=options))

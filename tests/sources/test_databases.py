@@ -66,12 +66,20 @@ def test_duckdb_gives_each_row_once_when_long_texts_outgrow_its_cache(most_at_on
         connection.execute(f"create table notes as select n, {note} as note from range(620_000) as numbers(n)")
     source, queries = open_source("notes.duckdb", ReadOptions()), []
     run = source.run
-    monkeypatch.setattr(source, "run", lambda sql: queries.append(sql) or run(sql))
+    monkeypatch.setattr(source, "run", lambda sql, rows: queries.append(sql) or run(sql, rows))
     with using_threads(1):
         numbers = [number for batch in source.batches() for number in batch.columns[0].to_pylist()]
     assert numbers == list(range(620_000))
     assert len(queries) > 1 and ("offset" in queries[-1]) == (not most_at_once)
     assert [path.name for path in Path().iterdir()] == ["notes.duckdb"]
+
+
+@pytest.mark.parametrize("wanted", ["", "#select * from t order by n"])
+def test_a_duckdb_table_of_numbers_keeps_its_rows_and_nulls_across_batches(wanted):
+    with duckdb.connect("t.duckdb") as connection:
+        connection.execute("create table t as select n, if(n % 999 = 5, null, n / 4) as part from range(40_000) r(n)")
+    parts = [None if n % 999 == 5 else n / 4 for n in range(40_000)]
+    assert read("t.duckdb" + wanted) == {"n": list(range(40_000)), "part": parts}
 
 
 @pytest.mark.parametrize(

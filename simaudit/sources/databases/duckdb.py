@@ -11,12 +11,14 @@ from simaudit.runtime import thread_count
 from simaudit.sources.arrow_source import cause_of
 from simaudit.sources.databases.source import DatabaseSource
 from simaudit.sources.options import ReadOptions
+from simaudit.sources.pouring import can_be_poured, poured
 
 _BATCH_ROWS = 122_880  # one of DuckDB's row groups
+_POURED_ROWS = 16_384  # few enough to stay in cache, and enough to outweigh the calls for each column
 _MOST_BYTES_AT_ONCE = 2**29  # a table that would not be streamed anyway is fetched whole, on all the cores
-# DuckDB keeps all that it reads until most of the machine's memory is full. A scan needs about two of its blocks for
+# DuckDB keeps all that it reads until most of the machine's memory is full. A scan needs up to four of its blocks for
 # each column on each thread. Reusing those is also quicker than taking fresh memory.
-_LEAST_CACHE_BYTES, _CACHE_BYTES_PER_COLUMN = 2**24, 2**19
+_LEAST_CACHE_BYTES, _CACHE_BYTES_PER_COLUMN = 2**24, 2**20
 _CACHE_GROWTH = (1, 8, 64)  # long texts need more, which only trying shows
 
 
@@ -55,23 +57,31 @@ class DuckDbSource(DatabaseSource):
         cursor.execute("use simaudit_file; set TimeZone = 'UTC'; set enable_progress_bar = false")
         return cursor
 
-    def run(self, sql: str) -> Iterator[pa.RecordBatch]:
+    def run(self, sql: str, batch_rows: int | None = None) -> Iterator[pa.RecordBatch]:
         with self._cursor(sql) as cursor:
-            if self.estimated_bytes <= _MOST_BYTES_AT_ONCE:
+            if batch_rows is None and self.estimated_bytes <= _MOST_BYTES_AT_ONCE:
                 yield from cursor.sql(sql).to_arrow_table().to_batches()
             else:
-                yield from cursor.sql(sql).to_arrow_reader(_BATCH_ROWS)
+                yield from cursor.sql(sql).to_arrow_reader(batch_rows or _BATCH_ROWS)
 
-    def tables(self, fields: Sequence[int]) -> Iterator[pa.RecordBatch]:
+    def all_tables(self, fields: Sequence[int]) -> Iterator[pa.Table | pa.RecordBatch]:
+        schema = pa.schema(self.schema.field(at) for at in fields)
+        # A piece of another type would hold on to its whole batch, and is quicker to fetch on all the cores.
+        if not all(map(can_be_poured, schema.types)):
+            return self.tables(fields)
+        return iter([poured(schema, self.tables(fields, _POURED_ROWS), self.estimated_rows)])
+
+    def tables(self, fields: Sequence[int], batch_rows: int | None = None) -> Iterator[pa.RecordBatch]:
+        selected = list(map(self.column, fields))
         # A view or a query may need any amount of memory, and need not give its rows in the same order twice.
         if self.relation is None or not self.relation.is_stored:
-            yield from super().tables(fields)
+            yield from self.run(self.select(selected), batch_rows)
             return
         least, done = max(_LEAST_CACHE_BYTES, _CACHE_BYTES_PER_COLUMN * len(fields) * thread_count()), 0
         for limit in [*(f"'{least * growth}B'" for growth in _CACHE_GROWTH), "default"]:
             self._connection.execute(f"set temp_directory = ''; set memory_limit = {limit}")
             try:
-                for batch in self.run(self.select(map(self.column, fields), f"offset {done}" if done else "")):
+                for batch in self.run(self.select(selected, f"offset {done}" if done else ""), batch_rows):
                     done += len(batch)
                     yield batch
                 return
