@@ -13,6 +13,7 @@ from simaudit.cli.main import exit_code
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "sample_data"
 IRIS = SAMPLES / "iris.csv"
+REFERENCE, DRIFTED, CLEAN = (SAMPLES / f"orders_{name}.csv" for name in ("reference", "drifted", "clean"))
 CASES = ROOT / "tests" / "fixtures" / "cases"
 COMMAND = [sys.executable, "-m", "simaudit"]
 

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import typer
-from conftest import COMMAND, IRIS, ROOT, SAMPLES, process, written
+from conftest import CLEAN, COMMAND, DRIFTED, IRIS, REFERENCE, ROOT, SAMPLES, process, written
 
 import simaudit
 from simaudit.cli.commands import app
@@ -22,7 +22,6 @@ from simaudit.similarity.estimators.methods import METHODS
 from simaudit.similarity.numeric import MISSING_POLICIES
 from simaudit.similarity.scaling import SCALERS
 
-REFERENCE, DRIFTED, CLEAN = (SAMPLES / f"orders_{name}.csv" for name in ("reference", "drifted", "clean"))
 FUNCTIONS = {
     "audit": simaudit.audit,
     "check": simaudit.check,

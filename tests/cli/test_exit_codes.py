@@ -12,9 +12,8 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from conftest import COMMAND, IRIS, SAMPLES, process, written
+from conftest import CLEAN, COMMAND, DRIFTED, IRIS, REFERENCE, process, written
 
-REFERENCE, DRIFTED, CLEAN = (SAMPLES / f"orders_{name}.csv" for name in ("reference", "drifted", "clean"))
 AMPLE_MIB = 64 * 1024
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce a cap on memory")
 

@@ -7,12 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from conftest import CASES, ROOT, SAMPLES, written
+from conftest import CASES, CLEAN, DRIFTED, REFERENCE, ROOT, SAMPLES, written
 from tall_tables import tall
 
 import simaudit
-
-REFERENCE, DRIFTED, CLEAN = (SAMPLES / f"orders_{name}.csv" for name in ("reference", "drifted", "clean"))
 
 
 def named(result):

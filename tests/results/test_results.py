@@ -10,12 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import IRIS, SAMPLES
+from conftest import CLEAN, DRIFTED, IRIS, REFERENCE
 
 import simaudit
 from simaudit import Finding, Segment, Severity, SimauditError
 
-REFERENCE, DRIFTED, CLEAN = (SAMPLES / f"orders_{name}.csv" for name in ("reference", "drifted", "clean"))
 CALLS = {
     "audit": lambda: simaudit.audit(DRIFTED, reference=REFERENCE),
     "drift": lambda: simaudit.detect_drift(REFERENCE, DRIFTED),
