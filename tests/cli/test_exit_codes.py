@@ -1,6 +1,7 @@
 """Only a failed check exits 1, and only a whole report exits 0."""
 
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -129,3 +130,69 @@ def test_nohup_outlasts_a_hang_up():
         running.send_signal(signal.SIGHUP)
         assert running.wait() == 0
     assert Path("matrix.csv").read_bytes().count(b"\n") == 2_001
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        (("drift", REFERENCE, CLEAN, "--strict"), 0),
+        (("drift", REFERENCE, DRIFTED), 1),
+        (("compare", REFERENCE, DRIFTED, "--format", "junit"), 1),
+        (("drift", REFERENCE, DRIFTED, "--exit-zero"), 0),
+        (("drift", REFERENCE, "absent.csv", "--exit-zero"), 2),
+        (("drift", REFERENCE, REFERENCE), 0),
+        (("drift", REFERENCE, REFERENCE, "--strict"), 1),
+        (("drift", REFERENCE, DRIFTED, "--exclude", "price,region", "--floor", "nulls=0.5"), 0),
+        (("dataset-sim", IRIS, "-m", "cot1", "--min", 0.4, "--max", 0.5), 0),
+        (("dataset-sim", IRIS, "-m", "cot1", "--min", 0.5), 1),
+        (("duplicates", IRIS), 0),
+        (("duplicates", IRIS, "--strict"), 1),
+        (("drift", "--bogus"), 2),
+    ],
+)
+def test_exit_codes(arguments, code, cli):
+    assert cli(*arguments).code == code
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("dataset-sim", "absent.csv"), "absent.csv does not exist"),
+        (("dataset-sim", "words.csv"), "no usable column.*--text"),
+        (("dataset-sim", "one.csv"), "1 usable row"),
+        (("dataset-sim", IRIS, "-m", "cot3"), "Unknown metric 'cot3'. Did you mean"),
+        (("dataset-sim", IRIS, "--columns", "petal"), "Unknown column 'petal'"),
+        (("dataset-sim", IRIS, "--columns", "species,petal_width"), "species.*--text"),
+        (("dataset-sim", IRIS, "--min", 0.5), "exactly one --metric"),
+        (("dataset-sim", IRIS, "--threads", 0), "--threads"),
+        (("dataset-sim", IRIS, "--scores", "no/folder.csv"), "does not exist"),
+        (("dataset-sim", "one.csv", "--report", "one.csv"), "overwrite"),
+        (("pairwise", IRIS, 1, 151), "from 1 to 150"),
+        (("pairwise", IRIS, 0, 1), "from 1 to 150"),
+        (("pairwise", IRIS, 1, 2, "--encoding", "utf-16"), "--encoding"),
+        (("pairwise", IRIS, 1, 2, "--encoding", "hex"), "Unknown encoding"),
+        (("pairwise", IRIS), "two rows"),
+        (("pairwise", "--a", "1,2", "--b", "1"), "as many"),
+        (("pairwise", "--a", "1,x", "--b", "1,2"), "finite numbers"),
+        (("matrix", "tall.csv"), "too large to print.*-o"),
+        (("matrix", IRIS, "-o", "matrix.xyz"), r"\.npy"),
+        (("matrix", IRIS, "--format", "junit"), "Unknown format"),
+        (("drift", IRIS, IRIS, "--floor", "nulls"), "CHECK=NUMBER"),
+        (("drift", IRIS, IRIS, "--time", "species"), "no dates or times"),
+        (("drift", "-", "-"), "Only one table"),
+    ],
+)
+def test_a_fault_is_one_line_with_a_remedy(arguments, words, cli):
+    written("a,b\nx,y\nz,w\n", "words.csv")
+    written("a,b\n1,2\n", "one.csv")
+    written("x\n" + "1\n" * 4000, "tall.csv")
+    run = cli(*arguments)
+    assert (run.code, run.out, run.err.count("\n")) == (2, "", 1)
+    assert re.search(words, run.err)
+
+
+def test_a_crash_exits_2(cli, monkeypatch):
+    monkeypatch.setattr("simaudit.api.drift.drift_of", lambda *arguments: 1 / 0)
+    monkeypatch.delenv("SIMAUDIT_DEBUG", raising=False)
+    run = cli("drift", IRIS, IRIS)
+    assert (run.code, run.err.count("\n")) == (2, 1)

@@ -1,13 +1,18 @@
 import errno
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 import numba
+import numpy as np
+import pandas as pd
 import pytest
+from conftest import COMMAND
 from numba.core.caching import IndexDataCacheFile
 
+import simaudit
 from simaudit.similarity.engine.kernel_cache import compiled
 
 
@@ -62,3 +67,26 @@ print(len(compilations.buffer))
     first, second = (int(subprocess.check_output([sys.executable, "-c", script], env=environment)) for _ in range(2))
     assert first > 0
     assert second == 0
+
+
+def test_two_processes_compile_into_one_cache_and_one_has_none(tmp_path):
+    table = np.random.default_rng(1).random((6000, 4))
+    pd.DataFrame(table).to_parquet("table.parquet")
+    wanted = {found.metric: found.value for found in simaudit.dataset_similarity(table).results}
+    arguments = ["dataset-sim", "table.parquet", "-f", "json", "-m"]
+    uncached = (
+        "import numba.core.caching as c; c.CacheImpl._locator_classes = []; from simaudit.cli.main import run; run()"
+    )
+    commands = [
+        [*COMMAND, *arguments, "cot1"],
+        [*COMMAND, *arguments, "cot2"],
+        [sys.executable, "-c", uncached, *arguments, "cot1"],
+    ]
+    cached = []
+    for batch in (commands, commands[:2]):
+        environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        for running in [subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) for command in batch]:
+            (found,) = json.loads(running.communicate()[0])["results"]
+            assert found["value"] == wanted[found["metric"]]
+        cached.append({path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/**/*.nbc")})
+    assert len(cached[0]) >= 2 and cached[1] == cached[0]
