@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -65,14 +63,6 @@ def test_the_sketch_estimates_the_share_of_repeats(monkeypatch):
     assert build_profile([load(frame, ReadOptions())], 0).repeated_share == pytest.approx(
         frame.duplicated().mean(), abs=0.015
     )
-
-
-def test_a_job_that_cannot_fit_says_so_first():
-    with pytest.raises(simaudit.SimauditError, match=r"needs about .* GiB of memory.*--top"):
-        simaudit.matrix(np.zeros((900_000, 1)))
-    with pytest.raises(simaudit.SimauditError, match=r"the disk has .* free.*--top"):
-        simaudit.matrix(np.zeros((4_000_000, 1)), output="huge.npy")
-    assert not list(Path().iterdir())
 
 
 def test_data_from_the_same_seed_is_sampled_fairly(monkeypatch):

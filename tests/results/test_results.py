@@ -1,6 +1,7 @@
 """Results as Python objects."""
 
 import csv
+import dataclasses
 import html
 import json
 import re
@@ -9,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import CLEAN, DRIFTED, IRIS, REFERENCE
 
@@ -123,3 +125,13 @@ def test_the_report_does_not_restyle_a_notebook(drifted):
         assert styles[0] == styles[1]
         assert page.frame_locator("iframe").locator("h1").inner_text().startswith("FAIL")
         browser.close()
+
+
+def test_results_are_frozen_and_inputs_untouched(capsys):
+    frame = pd.DataFrame({"x": [1.0, np.nan, np.inf, 4, 2, 8], "y": [3.0, 1, 4, 1, 5, 9]})
+    before = frame.copy()
+    for function in (simaudit.dataset_similarity, simaudit.audit, simaudit.matrix, simaudit.find_outliers):
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            function(frame).notes = ()
+    pd.testing.assert_frame_equal(frame, before)
+    assert capsys.readouterr() == ("", "")
