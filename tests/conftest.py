@@ -28,6 +28,13 @@ def either_path(request, monkeypatch):
     monkeypatch.setattr("simaudit.similarity.engine.tiles.COMPILE_FROM", 1e-9 if request.param == "compiled" else 1e300)
 
 
+@pytest.fixture(params=["small", "large"])
+def any_size(request, monkeypatch):
+    """In a large file, fractions are parsed on the way."""
+    if request.param == "large":
+        monkeypatch.setattr("simaudit.sources.csv.source._LARGE_BYTES", 0)
+
+
 @pytest.fixture
 def streaming(monkeypatch):
     """Call the result to make every file count as large, and arrive in small batches."""

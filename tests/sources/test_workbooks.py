@@ -1,13 +1,16 @@
+import datetime
 import io
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from conftest import CASES, written
 from openpyxl.styles import PatternFill
 from raw_cells import opened, read_both_ways
+from reading import PLAIN, cells, read
 
 from simaudit import SimauditError
 
@@ -71,3 +74,30 @@ def test_a_damaged_workbook_gives_a_result_or_names_the_cause(seed, cli):
     run = cli("duplicates", written(content, "book.xlsx"))
     assert run.code in (0, 2) and "bug" not in run.err
     assert run.code == 0 or "book.xlsx" in run.err
+
+
+@pytest.mark.usefixtures("any_size")
+def test_workbooks():
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Data")
+    for row in [
+        [None, "Report"],
+        [],
+        [None, *PLAIN, "day"],
+        *([None, *row, datetime.date(2024, 1, 31)] for row in zip(*PLAIN.values(), strict=True)),
+    ]:
+        sheet.append(row)
+    book.save("book.xlsx")
+    assert cells(read(Path("book.xlsx"))) == {**PLAIN, "day": ["2024-01-31"] * 4}
+    book.copy_worksheet(sheet)
+    book.save("book.xlsx")
+    with pytest.raises(SimauditError, match=r"several sheets.*--sheet"):
+        read(Path("book.xlsx"))
+    assert read(Path("book.xlsx"), sheet="data").rows == read(Path("book.xlsx"), sheet=3).rows == 4
+
+
+@pytest.mark.usefixtures("any_size")
+def test_a_sheets_real_numbers_ignore_the_decimal_mark_of_its_text():
+    pd.DataFrame({"text": ["1,5", "2,25", "7,1"], "real": [33.491, 25.371, 1.234]}).to_excel("book.xlsx", index=False)
+    assert cells(read(Path("book.xlsx"))) == {"text": [1.5, 2.25, 7.1], "real": [33.491, 25.371, 1.234]}

@@ -1,19 +1,13 @@
-"""JSON Lines, JSON documents and Arrow's own formats."""
+"""JSON Lines and JSON documents."""
 
 import json
-from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.feather
 import pytest
 from conftest import written
-from raw_cells import opened
 from reading import cells, read
 
 from simaudit import SimauditError
-from simaudit.columns.loading import load
-from simaudit.sources.options import ReadOptions
 
 ROWS = [{"a": 1, "b": "x"}, {"a": 2, "b": "y"}]
 COLUMNS = {"a": [1, 2], "b": ["x", "y"]}
@@ -91,25 +85,3 @@ def test_a_broken_document_names_the_line():
 def test_json_that_holds_no_table_is_refused(content):
     with pytest.raises(SimauditError, match="Check the"):
         read(content)
-
-
-def test_an_arrow_file_is_flattened_and_refused_when_cut():
-    pyarrow.feather.write_feather(pa.table({"p": [{"x": 1, "y": {"z": "a"}}, None]}), "t.arrow")
-    assert cells(read(Path("t.arrow"))) == {"p.x": [1, None], "p.y.z": ["a", None]}
-    with pytest.raises(SimauditError, match="cut off"):
-        opened(Path("t.arrow").read_bytes()[:-20])
-
-
-def test_a_long_stream_is_kept_on_disk_and_a_broken_one_is_not_judged(monkeypatch):
-    monkeypatch.setattr("simaudit.sources.objects.MOST_HELD_BYTES", 0)
-    table = pa.table(COLUMNS)
-    assert cells(load(table.to_reader(1), ReadOptions())) == COLUMNS
-
-    def failing():
-        yield from table.to_batches()
-        raise ConnectionError("the line dropped")
-
-    with pytest.raises(SimauditError, match="the line dropped"):
-        load(pa.RecordBatchReader.from_batches(table.schema, failing()), ReadOptions())
-    with pytest.raises(SimauditError, match=r"Polars.*not dict"):
-        load(COLUMNS, ReadOptions())

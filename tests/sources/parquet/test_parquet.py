@@ -1,4 +1,5 @@
 import datetime
+import decimal
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 from conftest import CASES, written
 from raw_cells import opened, read_both_ways
+from reading import cells, kinds, read
 
 import simaudit
 from simaudit import SimauditError
@@ -127,3 +129,45 @@ def test_old_spark_times_in_a_later_part_never_wrap_round():
         pq.write_table(table, f"folder/{at}.parquet", use_deprecated_int96_timestamps=bool(at), store_schema=False)
     with pytest.raises(SimauditError, match=r"1\.parquet: column at does not fit"):
         opened(Path("folder")).read()
+
+
+@pytest.mark.usefixtures("any_size")
+def test_a_frame_reads_the_same_from_parquet():
+    frame = pd.DataFrame({"month": pd.period_range("2024-01", periods=2, freq="M"), "x": [1, 2]}, index=["a", "b"])
+    frame.to_parquet("frame.parquet")
+    assert cells(read(Path("frame.parquet"))) == cells(read(frame))
+    assert kinds(read(frame)) == ["id", "time", "number"]
+
+
+@pytest.mark.usefixtures("any_size")
+def test_parquet_types():
+    table = {
+        "price": [decimal.Decimal("1.25"), None],
+        "ok": [True, False],
+        "half": pa.array(np.array([0.5, np.nan], np.float16)),
+        "tag": pa.array(["a", "b"]).dictionary_encode(),
+        "at": pa.array([0, 10**9], pa.timestamp("ns", "UTC")),
+        "list": [[1], [2, 3]],
+        "blob": [b"\xff", b"\x00"],
+    }
+    pq.write_table(pa.table(table), "types.parquet")
+    found = read(Path("types.parquet"))
+    assert kinds(found) == ["number", "number", "number", "text", "time", "other", "other"]
+    assert list(cells(found).values())[:4] == [[1.25, None], [1, 0], [0.5, None], ["a", "b"]]
+
+
+@pytest.mark.usefixtures("any_size")
+def test_a_partitioned_folder_keeps_columns_that_later_files_add():
+    for part, frame in {"a": pd.DataFrame({"x": [1, 2]}), "b": pd.DataFrame({"x": [3.5], "y": [7]})}.items():
+        Path(f"folder/site={part}").mkdir(parents=True)
+        frame.to_parquet(f"folder/site={part}/0.parquet")
+    written("", "folder/_SUCCESS")
+    written("About this data", "folder/README.md")
+    assert cells(read(Path("folder"))) == {"x": [1, 2, 3.5], "site": ["a", "a", "b"], "y": [None, None, 7]}
+
+
+@pytest.mark.usefixtures("any_size")
+def test_a_partition_key_may_be_in_the_files_too():
+    Path("folder/year=2020").mkdir(parents=True)
+    pd.DataFrame({"year": [2020, 2020], "x": [1, 2]}).to_parquet("folder/year=2020/0.parquet")
+    assert cells(read(Path("folder"))) == {"year": [2020, 2020], "x": [1, 2]}

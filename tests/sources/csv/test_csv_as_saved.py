@@ -1,7 +1,7 @@
+"""A CSV file reads with no flags however it was saved or packed, or else the message names the cause."""
+
 import bz2
 import csv
-import datetime
-import decimal
 import gzip
 import io
 import lzma
@@ -9,30 +9,18 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from conftest import IRIS, written
-from reading import cells, kinds, read
+from conftest import IRIS
+from reading import PLAIN, cells, kinds, read
 
 from simaudit import SimauditError
 
-
-@pytest.fixture(autouse=True, params=["small", "large"])
-def any_size(request, monkeypatch):
-    """In a large file, fractions are parsed on the way."""
-    if request.param == "large":
-        monkeypatch.setattr("simaudit.sources.csv.source._LARGE_BYTES", 0)
-
-
-PLAIN = {"city": ["Köln", "Paris", "Oslo", "Rome"], "x": [1.5, -2, 1234.25, 4], "n": [1, 7, 3, 9]}
+pytestmark = pytest.mark.usefixtures("any_size")
 
 
 BODY = "Köln,1.5,1\nParis,-2,7\nOslo,1234.25,3\nRome,4,9\n"
-
-
 CLEAN = "city,x,n\n" + BODY
 
 
@@ -270,69 +258,6 @@ def test_zip_archives():
         archive.writestr("more.csv", CLEAN)
     with pytest.raises(SimauditError, match="archive of 2 files"):
         read(Path("one.zip"))
-
-
-def test_workbooks():
-    book = openpyxl.Workbook()
-    book.active.append(["Read me first"])
-    sheet = book.create_sheet("Data")
-    for row in [
-        [None, "Report"],
-        [],
-        [None, *PLAIN, "day"],
-        *([None, *row, datetime.date(2024, 1, 31)] for row in zip(*PLAIN.values(), strict=True)),
-    ]:
-        sheet.append(row)
-    book.save("book.xlsx")
-    assert cells(read(Path("book.xlsx"))) == {**PLAIN, "day": ["2024-01-31"] * 4}
-    book.copy_worksheet(sheet)
-    book.save("book.xlsx")
-    with pytest.raises(SimauditError, match=r"several sheets.*--sheet"):
-        read(Path("book.xlsx"))
-    assert read(Path("book.xlsx"), sheet="data").rows == read(Path("book.xlsx"), sheet=3).rows == 4
-
-
-def test_a_sheets_real_numbers_ignore_the_decimal_mark_of_its_text():
-    pd.DataFrame({"text": ["1,5", "2,25", "7,1"], "real": [33.491, 25.371, 1.234]}).to_excel("book.xlsx", index=False)
-    assert cells(read(Path("book.xlsx"))) == {"text": [1.5, 2.25, 7.1], "real": [33.491, 25.371, 1.234]}
-
-
-def test_a_frame_reads_the_same_from_parquet():
-    frame = pd.DataFrame({"month": pd.period_range("2024-01", periods=2, freq="M"), "x": [1, 2]}, index=["a", "b"])
-    frame.to_parquet("frame.parquet")
-    assert cells(read(Path("frame.parquet"))) == cells(read(frame))
-    assert kinds(read(frame)) == ["id", "time", "number"]
-
-
-def test_parquet_types():
-    table = {
-        "price": [decimal.Decimal("1.25"), None],
-        "ok": [True, False],
-        "half": pa.array(np.array([0.5, np.nan], np.float16)),
-        "tag": pa.array(["a", "b"]).dictionary_encode(),
-        "at": pa.array([0, 10**9], pa.timestamp("ns", "UTC")),
-        "list": [[1], [2, 3]],
-        "blob": [b"\xff", b"\x00"],
-    }
-    pq.write_table(pa.table(table), "types.parquet")
-    found = read(Path("types.parquet"))
-    assert kinds(found) == ["number", "number", "number", "text", "time", "other", "other"]
-    assert list(cells(found).values())[:4] == [[1.25, None], [1, 0], [0.5, None], ["a", "b"]]
-
-
-def test_a_partitioned_folder_keeps_columns_that_later_files_add():
-    for part, frame in {"a": pd.DataFrame({"x": [1, 2]}), "b": pd.DataFrame({"x": [3.5], "y": [7]})}.items():
-        Path(f"folder/site={part}").mkdir(parents=True)
-        frame.to_parquet(f"folder/site={part}/0.parquet")
-    written("", "folder/_SUCCESS")
-    written("About this data", "folder/README.md")
-    assert cells(read(Path("folder"))) == {"x": [1, 2, 3.5], "site": ["a", "a", "b"], "y": [None, None, 7]}
-
-
-def test_a_partition_key_may_be_in_the_files_too():
-    Path("folder/year=2020").mkdir(parents=True)
-    pd.DataFrame({"year": [2020, 2020], "x": [1, 2]}).to_parquet("folder/year=2020/0.parquet")
-    assert cells(read(Path("folder"))) == {"year": [2020, 2020], "x": [1, 2]}
 
 
 def test_the_sample_reads_as_pandas_reads_it():
