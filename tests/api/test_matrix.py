@@ -34,7 +34,7 @@ def test_two_tables_match_by_name_and_share_one_scale(either_path):
     )
 
 
-def test_axis_columns():
+def test_axis_columns_compares_columns():
     result = simaudit.matrix(RANDOM, axis="columns", metric="pearson")
     assert result.values == pytest.approx(np.corrcoef(RANDOM.T))
 

@@ -150,7 +150,7 @@ def test_nohup_outlasts_a_hang_up():
         (("drift", "--bogus"), 2),
     ],
 )
-def test_exit_codes(arguments, code, cli):
+def test_each_verdict_has_its_exit_code(arguments, code, cli):
     assert cli(*arguments).code == code
 
 

@@ -37,7 +37,7 @@ def test_quiet_prints_only_what_needs_attention(cli):
     ids=["csv", "gzip", "parquet"],
 )
 @pytest.mark.parametrize("name", ["-", "/dev/stdin"])
-def test_pipes(content, name, tmp_path):
+def test_a_table_is_read_from_a_pipe_and_leaves_no_copy(content, name, tmp_path):
     run = process("dataset-sim", name, input=content, env={"TMPDIR": str(tmp_path)})
     assert b"0.4844" in run.stdout
     assert not list(tmp_path.iterdir())

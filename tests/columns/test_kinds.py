@@ -63,7 +63,7 @@ def test_percent_signs_and_units():
     assert found == {"a": [0.125, 0.07, 0.01, 0.02], "b": [3, 4, 5, None]}
 
 
-def test_overrides():
+def test_reading_options_overrule_what_is_guessed():
     table = read(
         "junk,1,2\nid;x;y\n1;-999;1.234\n2;5;2.500\n",
         sep=";",
@@ -115,7 +115,7 @@ def test_dataframes_with_any_dtype():
         (["01/02/2024", "03/02/2024"], ["NaT", "NaT"]),
     ],
 )
-def test_times(spelled, wanted):
+def test_times_are_read_in_each_spelling(spelled, wanted):
     seconds = read(pd.DataFrame({"date": spelled})).columns[0].seconds
     assert pd.to_datetime(seconds, unit="s").astype(str).fillna("NaT").tolist() == wanted
 

@@ -122,7 +122,7 @@ def test_rows_with_broken_times_stay_in_their_window():
     assert [(b.label, b.findings[0].check) for b in result.batches if not b.passed] == [("2026-01-15", "time")]
 
 
-def test_the_command_line(cli):
+def test_monitor_and_accept_run_from_the_command_line(cli):
     table = pd.read_csv(SAMPLES / "deliveries.csv")
     healed = table.assign(
         weight_kg=table.weight_kg.mask(

@@ -96,7 +96,7 @@ def test_csv_holds_no_formula(nasty, cli):
         assert not any(cell.startswith("=") for cell in cells)
 
 
-def test_junit(nasty, cli):
+def test_junit_has_one_failed_case_for_each_failure(nasty, cli):
     assert cli("audit", nasty[1], "--reference", nasty[0], "--report", "gate.xml", "--report", "gate.json").code == 1
     (suite,) = JUnitXml.fromfile("gate.xml")
     failures = [
@@ -135,7 +135,7 @@ def test_strict_shows_in_the_reports(cli):
     assert json.loads(Path("gate.json").read_text())["passed"] is False
 
 
-def test_prometheus(nasty, cli):
+def test_prometheus_parses_with_odd_names_and_repeats_no_series(nasty, cli):
     families = {
         family.name: family.samples
         for family in text_string_to_metric_families(cli("drift", *nasty, "-f", "prometheus").out)

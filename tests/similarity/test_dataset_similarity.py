@@ -43,7 +43,7 @@ def test_missing_policies():
         value(frame, missing="error")
 
 
-def test_scales():
+def test_each_scale_equals_its_definition():
     assert value(RANDOM, "cot1", scale="rank") == pytest.approx(naive.scores(rankdata(RANDOM, axis=0), "cot1").mean())
     assert value(RANDOM, "cos", scale="zscore") == pytest.approx(
         naive.scores(zscore(RANDOM), "cos", scale=False).mean()

@@ -77,7 +77,7 @@ def test_a_damaged_workbook_gives_a_result_or_names_the_cause(seed, cli):
 
 
 @pytest.mark.usefixtures("any_size")
-def test_workbooks():
+def test_the_sheet_with_a_table_is_found_and_several_need_a_flag():
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])
     sheet = book.create_sheet("Data")

@@ -111,7 +111,7 @@ def test_far_dates_in_old_spark_files_stay():
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".parquet"])
-def test_string_views(suffix):
+def test_dedupe_copies_string_views(suffix):
     pq.write_table(pa.table({"word": pa.array(["a", "a", "b"], pa.string_view()), "x": [1, 1, 2]}), "views.parquet")
     simaudit.find_duplicates("views.parquet", dedupe="clean" + suffix)
     assert getattr(pd, "read_" + suffix[1:])("clean" + suffix).word.tolist() == ["a", "b"]

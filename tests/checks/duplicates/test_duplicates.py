@@ -89,7 +89,7 @@ def test_nested_cells_are_compared_even_with_times_past_year_9999():
     assert [group.rows for group in simaudit.find_duplicates("nested.parquet").groups] == [(1, 3)]
 
 
-def test_groups_file():
+def test_the_groups_file_lists_the_rows_of_each_group():
     simaudit.find_duplicates(SAMPLES / "orders_messy.csv", output="groups.csv")
     groups = pd.read_csv("groups.csv")
     assert groups.groupby("group").row.agg(list).tolist() == [[21, 1001], [22, 1002], [501, 1003]]

@@ -91,7 +91,7 @@ def test_nulls_in_different_rows_lose_no_rows():
     }
 
 
-def test_schema_changes():
+def test_a_lost_column_fails_and_a_new_one_warns():
     result = against(CURRENT.drop(columns="c").assign(extra=1.0))
     assert (found(result), found(result, "warn")) == ({("schema", "c")}, {("schema", "extra")})
     assert [entry.check for entry in result.not_run] == ["duplicates"]

@@ -155,5 +155,5 @@ def test_a_year_that_is_not_the_clocks_is_compared():
 @pytest.mark.parametrize(
     ("case", "wanted"), [("zip", {("format", "zip")}), ("birth", {("time", "birth_date")}), ("invoices", set())]
 )
-def test_the_small_cases(case, wanted):
+def test_zips_and_birth_dates_that_broke_fail_and_later_invoices_pass(case, wanted):
     assert failures(simaudit.detect_drift(CASES / f"{case}_ref.csv", CASES / f"{case}_cur.csv")) == wanted

@@ -241,5 +241,5 @@ def test_a_users_own_bregman_divergence():
         (np.random.default_rng(8).dirichlet(np.ones(4), 99), "kl"),
     ],
 )
-def test_recommendations(table, wanted):
+def test_the_first_recommended_measure_suits_the_table(table, wanted):
     assert simaudit.metrics(table).recommended[0].metric == wanted

@@ -250,7 +250,7 @@ def test_a_decompression_bomb_is_refused(monkeypatch):
         read(gzip.compress(b"1,2\n" * 5_000_000))
 
 
-def test_zip_archives():
+def test_a_zip_of_one_file_is_read_and_of_two_is_refused():
     with zipfile.ZipFile("one.zip", "w") as archive:
         archive.writestr("table.csv", CLEAN)
     assert cells(read(Path("one.zip"))) == PLAIN

@@ -20,7 +20,7 @@ def test_a_guessed_encoding_is_a_note_that_shows_a_word(word, encoding):
 
 
 @pytest.mark.parametrize(("name", "word"), [("ru_cp1251", "Москва"), ("jp_cp932", "東京都")])
-def test_other_scripts(name, word):
+def test_cyrillic_and_japanese_encodings_are_guessed(name, word):
     assert read_both_ways(CASES / f"{name}.csv")[1][0][0] == word
 
 

@@ -140,7 +140,7 @@ def test_a_frame_reads_the_same_from_parquet():
 
 
 @pytest.mark.usefixtures("any_size")
-def test_parquet_types():
+def test_each_parquet_type_gets_its_kind():
     table = {
         "price": [decimal.Decimal("1.25"), None],
         "ok": [True, False],
