@@ -20,12 +20,14 @@ def find_outliers(
     *,
     reference: Data | None = None,
     top: int | None = None,
+    scores: bool = True,
     seed: int = 0,
     **keywords: Unpack[CommonOptions],
 ) -> OutliersResult:
     """The rows that resemble no others, or none of `reference` (a table or a baseline), worst first.
 
-    `top` lists that many of the worst rows, flagged or not.
+    `top` lists that many of the worst rows, flagged or not. With `scores=False` the result has no score for
+    each row, which spares most of the work on a long table.
     """
     with start_job(keywords, seed) as job:
         require(top is None or top >= 1, "--top must be 1 or more.")
@@ -45,7 +47,7 @@ def find_outliers(
             columns.own,
             f"{table.name} has no number or category column to score. Check its header, or name some with --columns.",
         )
-        found = find_outlying_rows(table, columns, seed, top)
+        found = find_outlying_rows(table, columns, seed, top, ranks_all=scores)
         described = input_of(table, columns.own)
         unshared = "free text" if known is None else "no values to compare with in the reference"
         skipped = {
@@ -57,6 +59,6 @@ def find_outliers(
             threshold=found.threshold,
             flagged=found.flagged,
             outliers=found.listed,
-            scores=found.scores,
+            scores=found.scores if scores else None,
             **job.fields_of(remarks + found.remarks),
         )

@@ -32,7 +32,7 @@ class OutliersResult(Result):
     threshold: float
     flagged: int
     outliers: tuple[Outlier, ...]
-    scores: np.ndarray = python_only(None)  # one for each row; NaN for a row with no values
+    scores: np.ndarray | None = python_only(None)  # one for each row; NaN for a row with no values
 
     def _facts(self) -> list[str]:
         return [counted(self.flagged, "outlier")]

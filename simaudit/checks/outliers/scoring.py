@@ -87,12 +87,17 @@ class _Scorer:
 
 
 def find_outlying_rows(
-    table: Table, scored: ScoredColumns, seed: int, top: int | None = None, most: int | None = None
+    table: Table,
+    scored: ScoredColumns,
+    seed: int,
+    top: int | None = None,
+    most: int | None = None,
+    ranks_all: bool = False,
 ) -> Outliers:
     """Score the columns against the same ones of a reference, or else against themselves.
 
-    Lists the flagged rows, or the `top` worst whether flagged or not. With `most`, it lists no more than that, and
-    spares ranking the rows that are not flagged: their scores are then only known to be under the threshold.
+    Lists the flagged rows, at `most` so many, or else the `top` worst whether flagged or not. Unless it takes the
+    `top` or `ranks_all`, the scores of the rows that are not flagged are only known to be under the threshold.
     """
     columns, reference, remarks = scored.own, scored.reference, scored.remarks
     known = columns if reference is None else reference
@@ -106,7 +111,7 @@ def find_outlying_rows(
     )
     if len(rows) < table.rows:
         remarks += note(f"Left out {counted(table.rows - len(rows), 'row')} with no value in any used column.")
-    scorer, place = _Scorer(known, known_rows, seed, ranks_all=most is None), np.full(table.rows, -1)
+    scorer, place = _Scorer(known, known_rows, seed, ranks_all or bool(top)), np.full(table.rows, -1)
     if len(scorer.drawn) < len(known_rows):
         remarks += note(f"Neighbours were sought in a seeded sample of {len(scorer.drawn):,} rows.")
     if reference is None:

@@ -20,4 +20,4 @@ def outliers(data: Data, **options: Any) -> Any:
     Example:
       simaudit outliers new_orders.csv --reference orders.csv
     """
-    return simaudit.find_outliers(data, **options)
+    return simaudit.find_outliers(data, scores=False, **options)
