@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simaudit.cells.arrays import Cells, as_text, encoded, flags, stack_arrays
+from simaudit.cells.arrays import Cells, as_text, encoded, flags, stack_arrays, taken
 from simaudit.cells.numbers import EXACT_INTEGERS, spelled_numbers
 from simaudit.cells.spelling import Spelling
 from simaudit.remarks import Remarks
@@ -194,22 +194,20 @@ class Column:
         return tally
 
     def take(self, rows: np.ndarray) -> "Column":
-        def taken(part: Any) -> Any:
-            return None if part is None else part.take(rows)
-
         times = None
         if self.times is not None:
             universal, local = self.times
             times = Times(seconds := universal.take(rows), seconds if local is universal else local.take(rows))
         parts = self.cells, self.spelling, self.verbatim, self.is_verbatim, self.is_unreadable
-        return Column(self.name, self.meaning, *map(taken, parts), times=times)  # type: ignore[misc]
+        kept: list[Any] = [None if part is None else taken(part, rows) for part in parts]
+        return Column(self.name, self.meaning, *kept, times=times)  # type: ignore[misc]
 
     def as_written(self, rows: np.ndarray) -> Cells:
         """The text of these readable cells. A number keeps its unit and separators, and yes stays yes."""
         if self.spelling is not None and self.spelling.written is not None:
             return as_text(self.spelling.written.take(self.spelling.codes[rows]))
         cells = self.cells if self.long_integers is None else self.long_integers
-        return spelled_numbers(cells[rows]) if isinstance(cells, np.ndarray) else as_text(cells.take(rows))
+        return spelled_numbers(cells[rows]) if isinstance(cells, np.ndarray) else as_text(taken(cells, rows))
 
     def as_given(self, row: int) -> float | int | str | None:
         """Like `value`, but with a text's outer spaces, or the word that could not be read as a number."""

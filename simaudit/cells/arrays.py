@@ -11,6 +11,9 @@ import pyarrow.compute as pc
 Cells: TypeAlias = Any
 Encoded: TypeAlias = tuple[np.ndarray, Cells]
 
+# So many cells are joined in the time that it takes to sort one row into its chunk, or to visit one chunk.
+_JOINED_PER_ROW, _JOINED_PER_CHUNK = 20, 2_000
+
 
 def among(cells: Cells, words: tuple[str, ...]) -> Cells:
     return pc.is_in(cells, value_set=pa.array(words, cells.type))
@@ -61,6 +64,19 @@ def whole(cells: Cells) -> Cells:
     if not isinstance(cells, pa.ChunkedArray):
         return cells
     return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+
+
+def taken(cells: Cells, rows: np.ndarray) -> Cells:
+    """As `cells.take(rows)`, which would first join all the chunks, however few the rows."""
+    chunks = getattr(cells, "num_chunks", 1)
+    if chunks < 2 or not len(rows) or len(cells) < _JOINED_PER_ROW * len(rows) + _JOINED_PER_CHUNK * chunks:
+        return cells.take(rows)
+    starts, order = np.cumsum([0, *map(len, cells.chunks)]), np.argsort(rows)
+    ordered = rows[order]
+    cuts = np.searchsorted(ordered, starts)
+    holders = np.flatnonzero(np.diff(cuts)).tolist()
+    pieces = [cells.chunk(at).take(ordered[cuts[at] : cuts[at + 1]] - starts[at]) for at in holders]
+    return pa.chunked_array(pieces, cells.type).take(np.argsort(order))
 
 
 def equal_to(cells: Cells, text: str) -> np.ndarray:

@@ -1,6 +1,6 @@
 """From a source to a table of typed columns, whole or in batches."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
@@ -42,11 +42,17 @@ class _Pass:
     """One reading of a source from start to end."""
 
     def __init__(
-        self, source: Source, options: ReadOptions, expected: Expected, decided: Mapping[str, Decision]
+        self,
+        source: Source,
+        options: ReadOptions,
+        expected: Expected,
+        decided: Mapping[str, Decision],
+        unneeded: Collection[str] = (),
     ) -> None:
         require_table(source)
         self.source, self.rows = source, 0
         self.key, self.excluded = present(options.id, source.names), left_out(options, source.names)
+        self.excluded |= dict.fromkeys(unneeded, Meaning.excluded("not needed"))
         self.readers = {
             hints.name: ColumnReader(hints, source.is_typed, decided.get(hints.name))
             for hints in hints_for(source, options, expected)
@@ -148,9 +154,10 @@ class Stream:
         self.remarks = reading.finish(self._warns)
         return results[0]
 
-    def again(self) -> Iterator[Table]:
-        """The parts of a large table once more, after a scan has settled their kinds."""
-        return _Pass(self.source, self.options, self.expected, self._decided).tables()
+    def again(self, names: Sequence[str]) -> Iterator[Table]:
+        """These columns of a large table once more, after a scan has settled their kinds. The others are blank."""
+        unneeded = set(self.source.names).difference(names)
+        return _Pass(self.source, self.options, self.expected, self._decided, unneeded).tables()
 
 
 def one_ahead(items: Iterator[T]) -> Iterator[T]:

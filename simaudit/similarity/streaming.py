@@ -83,7 +83,8 @@ class NumericStream:
     def parts(self) -> Iterator[Numeric]:
         """All the rows again, on the whole file's scale."""
         self._settle_medians()
-        for _, used, kept in self._batches(self._stream.again(), MissingValues(self.policy)):
+        tables = self._stream.again([column.name for column in self._sample])
+        for _, used, kept in self._batches(tables, MissingValues(self.policy)):
             if kept is None or len(kept):
                 yield self._numeric(used, kept)
 
@@ -99,7 +100,7 @@ class NumericStream:
         if not brackets:
             return
         below, inside = Counter[str](), {name: list[tuple[np.ndarray, np.ndarray]]() for name in brackets}
-        for table, _, _ in self._batches(self._stream.again(), MissingValues(self.policy)):
+        for table in self._stream.again(list(brackets)):
             for name, (low, high) in brackets.items():
                 cells = table.by_name[name].cells
                 below[name] += int(np.count_nonzero(cells < low))

@@ -1,6 +1,6 @@
 """What a user can say about how to read a table."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from simaudit.errors import SimauditError, require, require_choice
@@ -9,9 +9,10 @@ from simaudit.wording import name_key
 _SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "space": " "}
 
 
-def find_name(wanted: str, names: Iterable[str]) -> str | None:
-    alike = [name for name in names if name_key(name) == name_key(wanted)]
-    return wanted if wanted in alike else next(iter(alike), None)
+def find_name(wanted: str, names: Collection[str]) -> str | None:
+    if wanted in names:
+        return wanted
+    return next((name for name in names if name_key(name) == name_key(wanted)), None)
 
 
 def match_names(first: Sequence[str], second: Sequence[str]) -> dict[str, str]:

@@ -36,7 +36,8 @@ FUNCTIONS = {
 def test_the_command_line_and_python_are_level(command):
     flags = inspect.signature(command.callback).parameters
     for name, keyword in inspect.signature(FUNCTIONS[command.name]).parameters.items():
-        if name not in ("keywords", "most_cells", "data") and keyword.default is not keyword.empty:
+        is_python_only = name in ("keywords", "most_cells") or (command.name, name) == ("outliers", "scores")
+        if name != "data" and not is_python_only and keyword.default is not keyword.empty:
             assert flags[name].default == keyword.default
     assert f"simaudit {command.name} " in command.help
 

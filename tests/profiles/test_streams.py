@@ -31,6 +31,16 @@ def test_a_stream_gives_the_same_similarity(suffix, streaming, monkeypatch):
         assert estimate.interval[0] <= exact.value <= estimate.interval[1]
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+@pytest.mark.parametrize("options", [{"missing": "drop"}, {"id": "id"}, {"exclude": "a"}, {"columns": ["b", "late"]}])
+def test_the_later_passes_of_a_stream_read_the_columns_that_they_need(suffix, options, streaming):
+    name = saved(tall(0), "tall" + suffix)
+    (whole,) = simaudit.dataset_similarity(name, metric="cos", **options).results
+    streaming()
+    (streamed,) = simaudit.dataset_similarity(name, metric="cos", **options).results
+    assert streamed.value == pytest.approx(whole.value, abs=1e-12)
+
+
 def test_a_streams_interval_allows_for_its_sample_of_rows(streaming, monkeypatch):
     frame = tall(1)[["a", "c"]]
     exact = simaudit.dataset_similarity(frame, metric="cot1").results[0].value

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from simaudit.cells.arrays import Cells
+from simaudit.cells.arrays import Cells, taken
 from simaudit.checks.rules.written import WrittenCells
 from simaudit.columns.choosing import hints_for
 from simaudit.columns.deciding import Decision
@@ -67,7 +67,7 @@ class Part:
 
     def take(self, rows: np.ndarray) -> "Part":
         """These rows as a table of their own, read as the whole was."""
-        raw = {name: cells.take(rows) for name, cells in self.raw.items()}
+        raw = {name: taken(cells, rows) for name, cells in self.raw.items()}
         return Part(len(rows), 0, raw, self.reader, lambda reading: self.column(*reading).take(rows))
 
 

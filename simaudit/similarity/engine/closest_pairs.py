@@ -27,17 +27,21 @@ def _neighbourhoods(points: np.ndarray, rows: np.ndarray, side: int) -> list[np.
 
 
 class _Blocks:
-    """Some of a space's rows in blocks, with the box that holds each block."""
+    """Some of a space's rows in blocks, and where it pays, the box that holds each block."""
 
     def __init__(self, space: Space, rows: Rows, numbers: np.ndarray, side: int) -> None:
-        if space.measure.best_across:
+        """`numbers` are consecutive."""
+        # With more columns than rows, as when a table's columns are compared, the boxes cost more than they spare.
+        self.has_boxes = bool(space.measure.best_across) and len(space) > len(space.points)
+        if self.has_boxes:
             self.numbers = _neighbourhoods(space.points, numbers, side)
+            self.rows = [rows.take(group) for group in self.numbers]
+            parts = (space.points.take(group, axis=1) for group in self.numbers)
+            self.low, self.high = np.stack([(part.min(axis=1), part.max(axis=1)) for part in parts], axis=-1)
         else:
             self.numbers = [numbers[span] for span in spans(len(numbers), side)]
-        self.rows = [rows.take(group) for group in self.numbers]
+            self.rows = [rows.take(slice(group[0], group[-1] + 1)) for group in self.numbers]
         self.earliest = np.array([group[0] for group in self.numbers])
-        parts = (space.points.take(group, axis=1) for group in self.numbers)
-        self.low, self.high = np.stack([(part.min(axis=1), part.max(axis=1)) for part in parts], axis=-1)
         pack(self.rows)
 
 
@@ -62,7 +66,7 @@ class _Search:
     def _least_keys(self, i: int) -> np.ndarray:
         """For each block across, a key that none of its pairs with block i is under."""
         down, across, ideal = self.down, self.across, self.sign * self.measure.identity
-        if not self.measure.best_across:
+        if not (self.measure.best_across and down.has_boxes):
             return np.full(len(across.rows), ideal)
         gaps = np.maximum(np.maximum(across.low - down.high[:, [i]], down.low[:, [i]] - across.high), 0)
         keys = self.sign * self.measure.best_across(gaps)

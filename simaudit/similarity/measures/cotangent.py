@@ -16,6 +16,7 @@ _CURVE = (0.21460183660278287, -0.006272490151086024, 1.2145055874584337e-06, -0
 _FINE_GRID = 2.0**40  # leaves 13 of float64's bits for exact sums over the columns
 # Past this width, a grid whose sums fit in 32 bits is too coarse for the promised precision.
 _WIDEST_IN_32_BITS = 2047
+_FEWEST_SORTED_ROWS = 50  # fewer are quicker to compare in pairs than to sort
 _MOST_SORTED_ROWS = 5_000  # of a longer table, NumPy only ever compares a sample of the pairs
 
 
@@ -91,7 +92,7 @@ def encode_cot1(values: np.ndarray, how: Encoding) -> Rows:
 
 def _with_ties(columns: np.ndarray) -> np.ndarray:
     """Without the columns in which no value repeats, where finding them costs less than comparing them."""
-    if columns.shape[1] > _MOST_SORTED_ROWS:
+    if not _FEWEST_SORTED_ROWS <= columns.shape[1] <= _MOST_SORTED_ROWS:
         return columns
     ordered = np.sort(columns)
     return columns[(ordered[:, 1:] == ordered[:, :-1]).any(axis=1)]

@@ -93,6 +93,20 @@ def test_the_audit_flags_the_same_rows_without_ranking_the_rest():
     assert [(o.row, o.columns) for o in audited.outliers] == [(o.row, o.columns) for o in found.outliers[:20]]
 
 
+def test_without_scores_the_same_rows_are_listed_and_no_others_ranked(cli, monkeypatch):
+    frame = related(40_000, 4) ** 3
+    frame.loc[::4_000, "c2"] = 10_000
+    frame.to_parquet("t.parquet")
+    ranked, top = simaudit.find_outliers(frame), simaudit.find_outliers(frame, top=500)
+    assert simaudit.find_outliers(frame, top=500, scores=False).outliers == top.outliers
+    monkeypatch.delattr("simaudit.checks.outliers.scoring.Ranking")
+    quick = simaudit.find_outliers(frame, scores=False)
+    assert quick.scores is None and (quick.flagged, quick.threshold) == (ranked.flagged, ranked.threshold)
+    assert [(o.row, o.values) for o in quick.outliers] == [(o.row, o.values) for o in ranked.outliers]
+    assert [o.score for o in quick.outliers] == pytest.approx([o.score for o in ranked.outliers], rel=1e-9)
+    assert cli("outliers", "t.parquet").code == 0
+
+
 def test_a_wild_row_is_found_among_eight():
     assert [outlier.row for outlier in simaudit.find_outliers(CASES / "eight_rows.csv").outliers] == [8]
 

@@ -59,3 +59,14 @@ def test_most_tiles_are_skipped(table, monkeypatch):
     monkeypatch.setattr(closest_pairs, "tile_values", lambda a, b: computed.append(1) or tile_values(a, b))
     assert len(simaudit.matrix(table, top=3).pairs) == 3
     assert len(computed) < 1_000  # of over 8,000
+
+
+@pytest.mark.parametrize("metric", ["cot1", "cot2", "euclidean"])
+def test_rows_with_more_columns_than_the_table_has_rows(metric):
+    table = np.random.default_rng(5).integers(0, 9, (30, 80)) + np.random.default_rng(6).random((30, 1)).round(1)
+    values, largest = naive.matrix(table, metric), metric != "euclidean"
+    for split, pairs in ((0, combinations(range(30), 2)), (12, product(range(12), range(12, 30)))):
+        result = simaudit.matrix(*np.split(table, [split] if split else []), metric=metric, top=9)
+        wanted = naive.closest_pairs(values, 9, largest, pairs)
+        assert [pair.value for pair in result.pairs] == pytest.approx([found[0] for found in wanted], abs=1e-6)
+        assert all(abs(values[int(p.a) - 1, int(p.b) - 1 + split] - p.value) < 1e-6 for p in result.pairs)
