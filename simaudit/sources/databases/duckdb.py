@@ -79,8 +79,9 @@ class DuckDbSource(DatabaseSource):
             return
         least, done = max(_LEAST_CACHE_BYTES, _CACHE_BYTES_PER_COLUMN * len(fields) * thread_count()), 0
         for limit in [*(f"'{least * growth}B'" for growth in _CACHE_GROWTH), "default"]:
-            self._connection.execute(f"set temp_directory = ''; set memory_limit = {limit}")
             try:
+                # Even this fails, if the rows that a writer left in its log take more.
+                self._connection.execute(f"set temp_directory = ''; set memory_limit = {limit}")
                 for batch in self.run(self.select(selected, f"offset {done}" if done else ""), batch_rows):
                     done += len(batch)
                     yield batch

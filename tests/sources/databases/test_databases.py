@@ -74,6 +74,17 @@ def test_duckdb_gives_each_row_once_when_long_texts_outgrow_its_cache(most_at_on
     assert [path.name for path in Path().iterdir()] == ["notes.duckdb"]
 
 
+def test_duckdb_gives_the_rows_that_a_writer_left_in_its_log():
+    with duckdb.connect("t.duckdb") as connection:
+        connection.execute("pragma disable_checkpoint_on_shutdown; set checkpoint_threshold = '1GB'")
+        connection.execute("create table t (n bigint primary key, x double, y double, z double)")
+        for start in range(0, 600_000, 20_000):
+            connection.execute(f"insert into t select n, n, n, n from range({start}, {start + 20_000}) r(n)")
+    assert Path("t.duckdb.wal").stat().st_size > 2**24
+    with using_threads(1):
+        assert read("t.duckdb", columns=["x"])["x"] == list(range(600_000))
+
+
 @pytest.mark.parametrize("wanted", ["", "#select * from t order by n"])
 def test_a_duckdb_table_of_numbers_keeps_its_rows_and_nulls_across_batches(wanted):
     with duckdb.connect("t.duckdb") as connection:
