@@ -7,12 +7,11 @@ import numpy as np
 from simaudit.checks.audit.subject import Subject
 from simaudit.errors import require
 from simaudit.judging.limits import Fault
-from simaudit.stats.correlation import correlations, standard_ranks
+from simaudit.stats.correlation import MOST_COLUMNS, correlations, standard_ranks
 from simaudit.table import Kind
 from simaudit.wording import listing
 
 REDUNDANT_FROM = 0.98  # short of 1, as rounding blurs a column that was computed from another
-MOST_COLUMNS = 4_000  # the matrix of their pairs then takes 128 MB
 _FEWEST_ROWS = 20  # fewer agree by chance
 _RANKED_CELLS, _RANKED_ROWS = 1_000_000, (2_000, 20_000)  # a correlation near 1 is sharp on few rows
 

@@ -13,11 +13,10 @@ from simaudit.judging.measurement import CannotRun, Change, Measurement, Memory,
 from simaudit.profiles.clock import clock_column
 from simaudit.profiles.profile import Profile
 from simaudit.runtime import each
-from simaudit.stats.correlation import correlations, standard_ranks
+from simaudit.stats.correlation import MOST_COLUMNS, PRECISION, correlations, standard_ranks
 from simaudit.stats.randomness import random_stream
 from simaudit.stats.two_sample import chernoff
 
-MOST_COLUMNS = 4_000  # the matrix of their pairs then takes 128 MB
 _MOST_ROWS = 20_000  # these give a correlation to within about 0.01
 _PAIRS_TESTED = 300  # the likeliest, as the full test costs a pass over the rows for each
 _STRIP_ROWS = 32  # of the matrices at a time, which stay in cache and skip the mirrored half
@@ -93,6 +92,7 @@ class Correlations(Measurement):
         for one, other in pairs:
             value, count = float(found[place[one], place[other]]), rows[place[one], place[other]]
             if count >= _FEWEST_ROWS and not np.isnan(value):
+                value = math.copysign(1, value) if abs(value) > 1 - PRECISION else value
                 doubt = 3 * (1 - value**2) / math.sqrt(count)
                 own, floor = (
                     series._replace(columns=(one, other)),
