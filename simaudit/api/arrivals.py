@@ -22,7 +22,7 @@ from simaudit.history.store import Store
 from simaudit.history.watch import Watch
 from simaudit.history.windows import window_label
 from simaudit.profiles.building import build_profile
-from simaudit.profiles.clock import are_stray, clock_column, describes_rows, local_times, usual_span
+from simaudit.profiles.clock import clock_column, describes_rows, usual_local_times
 from simaudit.profiles.profile import Profile
 from simaudit.remarks import Remarks, warning
 from simaudit.runtime import tracked
@@ -42,7 +42,7 @@ def _middle_time(profile: Profile, job: Job) -> float | None:
     name = clock_column(profile, job.settings.time)
     if name is None or (job.settings.time is True and describes_rows(profile.columns[name], profile.deciles(name))):
         return None
-    seconds = local_times(profile, name)[~are_stray(profile.values(name), usual_span(profile.ordered(name)))]
+    seconds = usual_local_times(profile, name)
     return None if np.isnan(seconds).all() else float(np.nanmedian(seconds))
 
 

@@ -14,6 +14,7 @@ from simaudit.api.preparation import Preparation, heat_map_of
 from simaudit.checks.audit.examples import example_rows
 from simaudit.checks.audit.subject import LISTED, Subject
 from simaudit.checks.cells.wrong import CELL_CHECKS
+from simaudit.checks.duplicates.groups import check_threshold
 from simaudit.checks.registry import checks_of, names_switched_on
 from simaudit.checks.rules.freshness import Now
 from simaudit.checks.rules.rulebook import Rulebook
@@ -26,7 +27,8 @@ from simaudit.judging.deviation import graded
 from simaudit.judging.limits import judge_against_limits
 from simaudit.profiles.building import build_profile
 from simaudit.remarks import Remarks
-from simaudit.results import FAIL, AuditResult, Finding, HeatMap, MethodValue, NotRun
+from simaudit.results import AuditResult, Finding, HeatMap, MethodValue, NotRun
+from simaudit.results.findings import failures_first, none_fail
 from simaudit.similarity.estimators.methods import Methods
 from simaudit.similarity.measures.catalog import resolve
 from simaudit.sources.opening import Data, open_source
@@ -81,7 +83,7 @@ def audit(
     `issues` is a file to write the cells to fix to. False keeps none.
     """
     with start_job(keywords, seed) as job:
-        require(0 < threshold <= 1, "--threshold must be above 0 and at most 1.")
+        check_threshold(threshold)
         job, steps = job.as_gate(floor, alpha=alpha, time=time, by=by), _Steps()
         rulebook = Rulebook(job.settings)
         issue_file = IssueFile(issues, [data, reference, job.settings.origin, *rulebook.referenced])
@@ -108,14 +110,13 @@ def audit(
         with steps.timed("rules") if rulebook.rules else nullcontext():
             ruling = rulebook.judge(source, job.options, Manner(Now.by_the_wall_clock(), issue_file.is_wanted))
         findings = [*ruling.findings, *(() if drift is None else drift.findings), *_findings(subject, steps)]
-        findings.sort(key=lambda finding: finding.severity is not FAIL)
         to_fix = [*ruling.issues, *(wrong.issues() for wrong in subject.wrong_cells)]
         duplicates, outliers, of_searches = subject.searched()
         values, heat_map, of_similarity = _similarity(table, seed, steps)
         described = subject.described if table.rows else []
         return AuditResult(
-            passed=all(finding.severity is not FAIL for finding in findings),
-            findings=tuple(findings),
+            passed=none_fail(findings),
+            findings=failures_first(findings),
             checks=(*names_switched_on(Command.AUDIT, job.settings), *(() if drift is None else drift.checks)),
             not_run=(*(() if drift is None else drift.not_run), *steps.not_run),
             input=input_of(table, subject.columns),

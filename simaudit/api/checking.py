@@ -12,7 +12,8 @@ from simaudit.columns.choosing import check_names, present
 from simaudit.columns.names import is_id_name
 from simaudit.errors import require
 from simaudit.remarks import warning
-from simaudit.results import FAIL, CheckResult, Input
+from simaudit.results import CheckResult, Input
+from simaudit.results.findings import failures_first, none_fail
 from simaudit.sources.opening import Data, open_source
 from simaudit.sources.options import ReadOptions
 from simaudit.sources.source import Source
@@ -47,8 +48,8 @@ def check(data: Data, *, issues: IssuesWanted = None, **keywords: Unpack[CommonO
         if not ruling.rows and not ruling.findings:
             remarks += warning(f"{source.name} has no data rows. To fail on that, add the rule rows = {{ min = 1 }}.")
         return CheckResult(
-            passed=all(finding.severity is not FAIL for finding in ruling.findings),
-            findings=tuple(sorted(ruling.findings, key=lambda finding: finding.severity is not FAIL)),
+            passed=none_fail(ruling.findings),
+            findings=failures_first(ruling.findings),
             checks=(RULE,),
             input=Input(
                 source.name, ruling.rows, tuple(rulebook.columns_in(source)), {}, source.reading, source.location

@@ -17,7 +17,8 @@ from simaudit.profiles.privacy import unbinned, unmasked
 from simaudit.profiles.profile import Profile
 from simaudit.profiles.sampled_rows import likeness
 from simaudit.remarks import note
-from simaudit.results import FAIL, Distribution, DriftResult, Finding
+from simaudit.results import Distribution, DriftResult, Finding
+from simaudit.results.findings import none_fail
 from simaudit.sources.opening import Data
 from simaudit.table import Kind
 from simaudit.wording import listing
@@ -79,7 +80,7 @@ def drift_of(reference: Profile, current: Profile, job: Job) -> DriftResult:
     )
     similarity, heat_map = likeness((reference, current), numbers, job.seed)
     return DriftResult(
-        passed=all(finding.severity is not FAIL for finding in findings),
+        passed=none_fail(findings),
         findings=findings,
         checks=names_switched_on(Command.DRIFT, settings),
         not_run=tuple(entry for entry in not_run if settings.is_on(entry.check)),

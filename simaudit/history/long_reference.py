@@ -16,7 +16,7 @@ from simaudit.judging.check import Check, Command
 from simaudit.judging.deviation import Deviation
 from simaudit.judging.measurement import Scope
 from simaudit.profiles.building import build_profile
-from simaudit.profiles.clock import are_stray, clock_column, local_times, usual_span
+from simaudit.profiles.clock import clock_column, usual_local_times
 from simaudit.profiles.profile import Profile
 from simaudit.remarks import Remarks, note
 from simaudit.results import WARN
@@ -48,11 +48,6 @@ class Windows:
         )
 
 
-def _usual(profile: Profile, name: str) -> np.ndarray:
-    seconds = local_times(profile, name)
-    return np.where(are_stray(profile.values(name), usual_span(profile.ordered(name))), np.nan, seconds)
-
-
 def find_windows(reference: Profile, current: Profile, scope: Scope) -> Windows | None:
     """Calendar windows as long as the current table: hours, whole days or months."""
     name = clock_column(reference, scope.settings.time)
@@ -61,10 +56,10 @@ def find_windows(reference: Profile, current: Profile, scope: Scope) -> Windows 
     # A few timestamps from one export can span eight hours, but no history is about as small as one batch.
     if reference.rows < 3 * current.rows:
         return None
-    before = _usual(reference, name)
+    before = usual_local_times(reference, name)
     now = (
         np.sort(found[~np.isnan(found)])
-        if len(current.ordered(name)) and len(found := _usual(current, name))
+        if len(current.ordered(name)) and len(found := usual_local_times(current, name))
         else np.zeros(0)
     )
     if np.isnan(before).all():

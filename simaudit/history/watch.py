@@ -26,6 +26,7 @@ from simaudit.judging.scoping import scope_of
 from simaudit.profiles.privacy import for_history
 from simaudit.profiles.profile import Profile
 from simaudit.results import FAIL, Finding, NotRun
+from simaudit.results.findings import none_fail
 from simaudit.settings import Settings
 from simaudit.sources.options import ReadOptions
 from simaudit.table import Kind
@@ -146,7 +147,7 @@ class Watch:
             is_dated=arrival.is_dated,
             rows=profile.rows,
             digest=profile.digest,
-            passed=all(finding.severity is not FAIL for finding in findings),
+            passed=none_fail(findings),
             recorded_at=wall_clock.time(),
             details=details_as_json(findings, charted, outline, untaught),
         )

@@ -7,6 +7,7 @@ import numpy as np
 
 from simaudit.cells.times import DAY, HOUR
 
+SHORTEST_DAY = 0.8 * DAY  # between daily batches, which do not arrive on the dot
 # In batches. The first suits what wanders, like the weather; the second what scatters about a level.
 _LEVEL_HALF_LIVES = (1.0, 8.0)
 _TREND_HALF_LIFE = 15.0  # batches
@@ -38,7 +39,7 @@ def hour_slots(times: np.ndarray) -> np.ndarray:
 
 def _seasons(times: np.ndarray, interval: float) -> Iterator[tuple[np.ndarray, float]]:
     """Each batch's place in a cycle, and the cycle's length."""
-    if interval < 0.8 * DAY:
+    if interval < SHORTEST_DAY:
         yield times % DAY // HOUR, DAY
         yield hour_slots(times), 7 * DAY
     elif interval < 5 * DAY:

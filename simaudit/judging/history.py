@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simaudit.cells.times import DAY
 from simaudit.judging.bands import FEWEST_BATCHES, expected_bands
 from simaudit.judging.check import Check
 from simaudit.judging.deviation import Deviation
-from simaudit.judging.forecast import hour_slots
+from simaudit.judging.forecast import SHORTEST_DAY, hour_slots
 from simaudit.judging.measurement import CannotRun, Reading, Scale, Scope
 from simaudit.judging.past import READINGS, Past, Status, is_multiplied
 from simaudit.judging.precedents import BATCHES_TO_CONFIRM, accepted_extent, accepted_precedent, recurring_precedents
@@ -156,7 +155,7 @@ def judge_against_past(checks: Sequence[Check], profile: Profile, past: Past, sc
                 not_run.append(NotRun(check.name, str(reason)))
     readings = [reading for reading in readings if math.isfinite(reading.value)]
     bands = expected_bands(readings, past, scope.settings.alpha, {check.name: check.alpha_share for check in checks})
-    is_hourly = 600 < past.interval < 0.8 * DAY
+    is_hourly = 600 < past.interval < SHORTEST_DAY
     is_new_hour = is_hourly and hour_slots(np.array(past.time)) not in hour_slots(past.times)
     deviations, rows, are_ordinary = [], [], []
     for reading, expected, low, high, batches, past_rows, level in zip(

@@ -6,7 +6,7 @@ import numpy as np
 
 from simaudit.cells.times import DAY, HOUR
 from simaudit.judging.bands import FEWEST_BATCHES
-from simaudit.judging.forecast import weekdays
+from simaudit.judging.forecast import SHORTEST_DAY, weekdays
 from simaudit.judging.past import Past, Status
 
 # A storm may last two or three days. A change that is still there after that is the new normal.
@@ -56,7 +56,7 @@ def recurring_precedents(past: Past, place: int) -> Iterator[np.ndarray]:
     if past.interval > 2 * DAY or not past.is_learned[-3:, place].any():
         return
     times = np.append(past.times, past.time)
-    is_same_hour = (past.interval >= 0.8 * DAY) | (times % DAY // HOUR == past.time % DAY // HOUR)
+    is_same_hour = (past.interval >= SHORTEST_DAY) | (times % DAY // HOUR == past.time % DAY // HOUR)
     for is_alike, needs_accepting in _calendar_places(times):
         earlier = np.flatnonzero((is_alike & is_same_hour)[:-1] & ~np.isnan(past.raw[:, place]))[-_SIGHTINGS:]
         # One from the first week was learned before anything could stand out.

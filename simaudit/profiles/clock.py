@@ -68,6 +68,12 @@ def local_times(profile: Profile, name: str) -> np.ndarray:
     return profile.values(name) + profile.columns[name].zone_offset if local is None else local
 
 
+def usual_local_times(profile: Profile, name: str) -> np.ndarray:
+    """NaN for the stray ones."""
+    is_stray = are_stray(profile.values(name), usual_span(profile.ordered(name)))
+    return np.where(is_stray, np.nan, local_times(profile, name))
+
+
 def _calendar(seconds: np.ndarray) -> dict[str, np.ndarray]:
     days = np.clip(seconds // DAY, -1e6, 3e6).astype("datetime64[D]")
     months, years = days.astype("datetime64[M]"), days.astype("datetime64[Y]")

@@ -1,5 +1,6 @@
 """Findings, and the results that pass or fail on them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -49,6 +50,14 @@ class Finding:
     # Of a finding that points at rows: how many, and the first of them.
     count: int | None = None
     rows: tuple[int, ...] = ()
+
+
+def none_fail(findings: Iterable[Finding]) -> bool:
+    return all(finding.severity is not FAIL for finding in findings)
+
+
+def failures_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: finding.severity is not FAIL))
 
 
 @dataclass(frozen=True)

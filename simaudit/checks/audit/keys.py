@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from simaudit.checks.audit.subject import Subject
+from simaudit.checks.audit.subject import NEARLY_UNIQUE, Subject
 from simaudit.checks.duplicates.exact import first_copies
 from simaudit.judging.limits import Fault
 from simaudit.table import Column, RowOrigins, Table
@@ -31,6 +31,6 @@ def repeated_keys(subject: Subject) -> Iterator[Fault]:
     for column, summary in subject.summarised:
         present, distinct = len(column) - summary.missing, summary.distinct or 0
         is_id = column.meaning.is_identifier and column not in chosen
-        is_key = distinct >= 0.9 * present or column.name.lower() == "id" or present - distinct == 1
+        is_key = distinct >= NEARLY_UNIQUE * present or column.name.lower() == "id" or present - distinct == 1
         if is_id and is_key and distinct < present:
             yield from _repeats([column], subject.table.origins)

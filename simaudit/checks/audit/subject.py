@@ -22,6 +22,7 @@ from simaudit.stats.ranks import sorted_present
 from simaudit.table import Column, Extent, Kind, Role, Table
 
 LISTED = 20
+NEARLY_UNIQUE = 0.9  # an id with fewer distinct values is meant to repeat, as a customer's is among orders
 
 
 def is_private(column: Column) -> bool:
@@ -89,7 +90,7 @@ class Subject:
         ids = (
             column
             for column, summary in self.summarised
-            if column.meaning.is_identifier and (summary.distinct or 0) >= 0.9 * len(column)
+            if column.meaning.is_identifier and (summary.distinct or 0) >= NEARLY_UNIQUE * len(column)
         )
         return self.table.labels or next(ids, None)
 

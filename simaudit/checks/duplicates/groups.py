@@ -92,8 +92,12 @@ def _differences(places: list[tuple[Table, int]], ignored: Sequence[str]) -> dic
     return found
 
 
-def require_comparable(tables: Sequence[Table], threshold: float) -> None:
+def check_threshold(threshold: float) -> None:
     require(0 < threshold <= 1, "--threshold must be above 0 and at most 1.")
+
+
+def require_comparable(tables: Sequence[Table], threshold: float) -> None:
+    check_threshold(threshold)
     require(
         any(column.kind is not Kind.EXCLUDED for column in tables[0].columns),
         "Every column is left out, so there is nothing to compare. Review --exclude and --columns.",

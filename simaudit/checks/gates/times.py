@@ -13,6 +13,7 @@ from simaudit.checks.gates.collapse import ADVICE, collapse_floor
 from simaudit.checks.gates.numbers import Numbers, quantile_doubts
 from simaudit.checks.gates.size import floor_from_date
 from simaudit.checks.gates.time_order import TimeOrder
+from simaudit.judging.forecast import SHORTEST_DAY
 from simaudit.judging.measurement import Change, Measurement, Memory, Reading, Scale, Scope, Series
 from simaudit.judging.shares import Share
 from simaudit.profiles.clock import YEAR, are_stray, usual_span, usual_times
@@ -159,7 +160,7 @@ class EventTimes(Measurement):
                 floor = floor_from_date(past, own, least)
                 yield Reading(own, offset, floor, doubt=doubt, test="time of day", advice=advice)
         mean, strength = _mean_time_of_day(times)
-        if past.interval >= 0.8 * DAY and strength > 0.2:
+        if past.interval >= SHORTEST_DAY and strength > 0.2:
             own = series("Mean time of day", scale=Scale.SECONDS)
             usual = np.median(known) if len(known := past.values(own)) else DAY / 2
             doubt = 3 * DAY / (2 * np.pi * strength * np.sqrt(2 * len(times)))  # three standard errors
