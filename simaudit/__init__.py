@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from simaudit.api.duplicates import find_duplicates
     from simaudit.api.job import CommonOptions
     from simaudit.api.matrices import matrix
+    from simaudit.api.metrics import metrics
     from simaudit.api.monitoring import accept, monitor
     from simaudit.api.outliers import find_outliers
-    from simaudit.api.pairs import metrics, pairwise
+    from simaudit.api.pairs import pairwise
     from simaudit.api.similarity import dataset_similarity
     from simaudit.api.suggesting import suggest
     from simaudit.results import (
@@ -131,7 +132,7 @@ _HOMES = {
     "find_duplicates": "api.duplicates",
     "find_outliers": "api.outliers",
     "matrix": "api.matrices",
-    "metrics": "api.pairs",
+    "metrics": "api.metrics",
     "monitor": "api.monitoring",
     "pairwise": "api.pairs",
     "save_baseline": "api.baseline",

@@ -93,6 +93,18 @@ def each(work: Callable[[T], R], items: Iterable[T], cells: int) -> list[R]:
     return [result for run in in_order(lambda run: [work(item) for item in run], runs, threaded) for result in run]
 
 
+def one_ahead(items: Iterator[T]) -> Iterator[T]:
+    """Makes the next item on another thread while this one is used."""
+    if thread_count() == 1:
+        yield from items
+        return
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
+
+
 def column_groups(count: int, length: int) -> list[slice]:
     """Short columns are best handled many at a time: each call costs a thread its turn, and a group stays in cache."""
     step = max(1, _CELLS_PER_GROUP // max(1, length))

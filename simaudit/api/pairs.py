@@ -1,4 +1,4 @@
-"""pairwise and metrics."""
+"""pairwise."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,16 +11,14 @@ import pyarrow as pa
 from simaudit.api.job import CommonOptions, Job, start_job
 from simaudit.api.preparation import Preparation
 from simaudit.cells.hashing import fingerprints
-from simaudit.columns.loading import load
 from simaudit.errors import SimauditError, require
 from simaudit.remarks import Remarks, note
-from simaudit.results import Difference, MetricInfo, MetricsResult, PairValue, PairwiseResult, Recommendation
+from simaudit.results import Difference, PairValue, PairwiseResult
 from simaudit.similarity.engine.tiles import Space
-from simaudit.similarity.measures.advice import recommend
-from simaudit.similarity.measures.catalog import ANY, MEASURES, MODERATE, UNIT, Metrics, resolve
+from simaudit.similarity.measures.catalog import UNIT, Metrics, resolve
 from simaudit.similarity.numeric import Numeric
 from simaudit.sources.opening import Data
-from simaudit.table import Extent, Kind, Table
+from simaudit.table import Extent, Table
 from simaudit.wording import amount, counted
 
 Vector = str | Sequence[float] | np.ndarray
@@ -139,25 +137,3 @@ def _of_vectors(a: np.ndarray, b: np.ndarray, preparation: Preparation, job: Job
     return PairwiseResult(
         input=None, rows=(), labels=(), results=tuple(values), differences=differences, **job.fields_of(remarks)
     )
-
-
-def metrics(data: Data | None = None, **keywords: Unpack[CommonOptions]) -> MetricsResult:
-    """List the measures and, given a table, say which suit it."""
-    listed = tuple(
-        MetricInfo(m.name, m.formula, m.range, m.direction, "" if m.domain in (ANY, MODERATE) else m.domain.wanted)
-        for m in MEASURES.values()
-    )
-    with start_job(keywords) as job:
-        options = job.options
-        if data is None:
-            return MetricsResult(input=None, metrics=listed, recommended=())
-        table = load(data, options)
-        only_text = bool(table.of_kind(Kind.TEXT)) and not table.of_kind(Kind.NUMBER)
-        numeric, described, remarks = Preparation(resolve("cot2"), text=only_text, takes_scale=False).numeric(table)
-        if only_text:
-            advice = {"cot2": "only text columns: in dataset-sim --text, rows are alike where their text is equal"}
-        else:
-            step = max(1, len(numeric) // 20_000)
-            advice = recommend(np.stack([cells[::step] for cells in numeric.columns]), bool(table.of_kind(Kind.TEXT)))
-        recommended = tuple(Recommendation(*item) for item in advice.items())
-        return MetricsResult(input=described, metrics=listed, recommended=recommended, **job.fields_of(remarks))

@@ -1,7 +1,6 @@
 """From a source to a table of typed columns, whole or in batches."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
@@ -13,7 +12,7 @@ from simaudit.columns.names import is_id_name
 from simaudit.columns.reader import ColumnReader
 from simaudit.errors import require
 from simaudit.remarks import Remarks, warning
-from simaudit.runtime import each, report_progress, require_memory, thread_count
+from simaudit.runtime import each, one_ahead, report_progress, require_memory
 from simaudit.sources.opening import Data, open_source
 from simaudit.sources.options import ReadOptions
 from simaudit.sources.source import Batch, Source
@@ -158,17 +157,6 @@ class Stream:
         """These columns of a large table once more, after a scan has settled their kinds. The others are blank."""
         unneeded = set(self.source.names).difference(names)
         return _Pass(self.source, self.options, self.expected, self._decided, unneeded).tables()
-
-
-def one_ahead(items: Iterator[T]) -> Iterator[T]:
-    if thread_count() == 1:
-        yield from items
-        return
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = pool.submit(next, items, None)
-            yield item
 
 
 def require_table(source: Source) -> None:

@@ -14,9 +14,9 @@ from simaudit.cells.arrays import Cells, taken
 from simaudit.checks.rules.written import WrittenCells
 from simaudit.columns.choosing import hints_for
 from simaudit.columns.deciding import Decision
-from simaudit.columns.loading import Expected, one_ahead, require_table
+from simaudit.columns.loading import Expected, require_table
 from simaudit.columns.reader import ColumnReader
-from simaudit.runtime import report_progress
+from simaudit.runtime import one_ahead, report_progress
 from simaudit.sources.options import ReadOptions
 from simaudit.sources.source import Batch, Source
 from simaudit.table import Column, Kind, RowOrigins
