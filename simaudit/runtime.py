@@ -25,6 +25,9 @@ scratch_files: set[Path] = set()
 # Less than the libraries themselves take, and so not worth importing psutil for.
 _WORTH_CHECKING_BYTES = 2**26
 _CELLS_PER_GROUP = 60_000  # 480 kB, about a core's own cache
+_THREADED_CELLS = 500_000  # fewer are done in the time that it takes to start threads
+_THREADED_CELLS_PER_ITEM = 20_000  # fewer are done before a thread has had its turn at the interpreter
+_MOST_RUNS = 32  # of items: enough to share out evenly, and few enough to hand over cheaply
 
 
 def thread_count() -> int:
@@ -87,9 +90,9 @@ def each(work: Callable[[T], R], items: Iterable[T], cells: int) -> list[R]:
     Threads are used only where each item outlasts its wait for the interpreter lock.
     """
     todo = list(items)
-    step = -(-len(todo) // 32) or 1
+    step = -(-len(todo) // _MOST_RUNS) or 1
     runs = [todo[start : start + step] for start in range(0, len(todo), step)]
-    threaded = cells > 500_000 and cells > 20_000 * len(todo)
+    threaded = cells > _THREADED_CELLS and cells > _THREADED_CELLS_PER_ITEM * len(todo)
     return [result for run in in_order(lambda run: [work(item) for item in run], runs, threaded) for result in run]
 
 

@@ -17,6 +17,12 @@ SWAP = "swap"
 _MOST_SWAPS_TRIED = 40  # changed columns; every pair of them is compared
 _MOST_SEGMENTS_LISTED = 3
 
+_SAME_ROWS, _NEARLY_ALL = 0.9, 0.95  # short of all, since a few rows had the fault before, for reasons of their own
+_THINNED = 0.25  # of a column's values; a smaller loss can hardly move its distribution past the floor
+_LARGEST_SEGMENT = 0.6  # of the rows; to name a larger one tells little
+_FEWEST_ROWS = 5  # fewer share some category or other by chance
+_BY_CHANCE = 1e-4  # small, because every category of several columns gets a try
+
 
 def with_swaps(found: list[Deviation], before: Profile, now: Profile) -> list[Deviation]:
     for reversal in [d for d in found if d.test == SWAP and d.fails]:
@@ -42,7 +48,7 @@ def _as_swap(found: list[Deviation], one: str, other: str) -> list[Deviation]:
 
 def _are_same_rows(first: np.ndarray, second: np.ndarray) -> bool:
     """A join that fails takes all its columns, though some were often missing anyway. All rows hold any rows."""
-    is_within = np.count_nonzero(first & second) >= 0.9 * min(first.sum(), second.sum())
+    is_within = np.count_nonzero(first & second) >= _SAME_ROWS * min(first.sum(), second.sum())
     return bool(is_within and first.all() == second.all())
 
 
@@ -60,21 +66,23 @@ def with_shared_gaps(found: list[Deviation]) -> list[Deviation]:
             found = [merged if d is first else d for d in found if d not in together]
             gappy = [pair for pair in gappy if pair[0] not in together]
     # What is left of a column that lost many values is no fair sample of it.
-    thinned = {name for d in found if d.check == "nulls" and d.fails and d.effect >= 0.25 for name in d.finding.columns}
+    thinned = {
+        name for d in found if d.check == "nulls" and d.fails and d.effect >= _THINNED for name in d.finding.columns
+    }
     return [d for d in found if d.column not in thinned or d.check != "distribution" or d.test == "constant"]
 
 
 def _holding_segment(rows: np.ndarray | None, now: Profile, by: Iterable[str]) -> Segment | None:
     """The smallest segment that holds nearly all of these rows, if that is unlikely by chance."""
-    best, smallest = None, 0.6
-    if rows is None or rows.sum() < 5:
+    best, smallest = None, _LARGEST_SEGMENT
+    if rows is None or rows.sum() < _FEWEST_ROWS:
         return None
     for name in by:
         codes, labels = segment_codes(now, name)
         inside = np.bincount(codes[rows] + 1, minlength=2)[1:]
         at = int(inside.argmax())
         share = float(np.mean(codes == at))
-        if inside[at] >= 0.95 * np.count_nonzero(rows) and share < smallest and share ** inside[at] < 1e-4:
+        if inside[at] >= _NEARLY_ALL * np.count_nonzero(rows) and share < smallest and share ** inside[at] < _BY_CHANCE:
             best, smallest = Segment(name, labels[at]), share
     return best
 

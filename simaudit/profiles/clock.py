@@ -25,7 +25,7 @@ def usual_span(ordered: np.ndarray) -> tuple[float, float]:
     if not len(plausible):
         return _EARLIEST, _LATEST
     lower, upper = plausible[len(plausible) // 4], plausible[3 * len(plausible) // 4]
-    margin = 5 * YEAR + 5 * (upper - lower)
+    margin = 5 * YEAR + 5 * (upper - lower)  # late and backdated rows stay inside; a mistyped decade does not
     return max(_EARLIEST, lower - margin), min(_LATEST, upper + margin)
 
 

@@ -12,7 +12,7 @@ from simaudit.remarks import Remarks
 from simaudit.stats.ranks import quantiles, sorted_present
 from simaudit.table import Column, Kind, Meaning, Role, Table
 
-MOST_PLAIN_CATEGORIES = 50
+MOST_PLAIN_CATEGORIES = 50  # a longer list is more likely one of people or products than of fixed choices
 DECILES = [step / 10 for step in range(1, 10)]
 
 

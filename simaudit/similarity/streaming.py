@@ -17,7 +17,7 @@ from simaudit.stats.ranks import quantiles, sorted_present
 from simaudit.table import Column, Extent, Kind, Meaning, Table
 
 _SAMPLE_CELLS = 5_000_000  # 40 MB
-_SAMPLED_ROWS = 2_000, 400_000
+_SAMPLED_ROWS = 2_000, 400_000  # enough for a useful interval, and past which it hardly narrows
 
 
 class NumericStream:

@@ -8,7 +8,7 @@ LONGEST_LINE = 16 * 2**20
 # Packed data may always expand to this size, and beyond it by this factor.
 ALWAYS_UNPACKED = 512 * 2**20
 MOST_EXPANSION = 200
-MOST_SHEET_CELLS = 50_000_000
+MOST_SHEET_CELLS = 50_000_000  # a sheet is held whole, and a stray far cell makes all those before it count
 
 
 def most_unpacked(packed_size: int) -> int:

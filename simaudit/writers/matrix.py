@@ -14,7 +14,7 @@ from simaudit.writers.files import replacing, require_disk
 from simaudit.writers.tabular import TABLE_SUFFIXES, write_table
 
 MATRIX_SUFFIXES = (*TABLE_SUFFIXES, ".npy", ".png")
-_WIDEST_PARQUET = 20_000
+_WIDEST_PARQUET = 20_000  # the footer describes every column of every row group, and soon outgrows readers
 _PICTURE_CELLS = 800  # along each side; a larger matrix is pooled into this many
 
 

@@ -16,7 +16,7 @@ from simaudit.wording import listing
 _MOST_LISTED_APART = 5  # more new or lost columns make one finding
 _ALIKE = 0.3  # a distance; it lies above the 0.25 that any two time columns are apart
 _MOST_PAIRS_TRIED = 10_000  # of a lost and a new column, each of which takes a comparison
-_CELLS_FOR_A_KIND = 10
+_CELLS_FOR_A_KIND = 10  # fewer may all be numbers, or times, by chance
 
 
 def is_nearly_empty(profile: Profile, name: str) -> bool:

@@ -15,7 +15,7 @@ from simaudit.results import FAIL, WARN, Severity
 from simaudit.table import Kind
 from simaudit.wording import counted
 
-FEWEST_ROWS = 30
+FEWEST_ROWS = 30  # below this, the tests can show only gross changes
 _HOLIDAY = 0.3  # the widest floor, so that even an uneven feed shows a file cut in half
 _LONGEST_STEP = 2 * YEAR  # of a date such as the start of a financial year
 _SURELY_FIXED = 28  # batches with the same count

@@ -21,7 +21,7 @@ from simaudit.table import Column, Table
 from simaudit.wording import counted
 
 FEWEST_ROWS = 5  # among fewer, no row stands apart from a rest
-MOST_COLUMNS = 4_000
+MOST_COLUMNS = 4_000  # taking out their correlation costs the cube of their number
 _POOL_WORK = 1.2e10  # multiplications: a fraction of a second
 _POOL_SIZES = (1_000, 20_000)  # rows: enough for near neighbours, and a bound on each row's cost
 _FEWEST_IN_A_STEP = 1_000  # rows; each step has a cost for each column

@@ -15,8 +15,8 @@ from simaudit.similarity.engine.reductions import Runner, Sums, Tile
 from simaudit.similarity.engine.tiles import PAIR_OVERHEAD, tile_sums
 from simaudit.similarity.measures.encoded_rows import Rows
 
-_CONNECT_SECONDS = 4
-_WORKERLESS_SECONDS = 15
+_CONNECT_SECONDS = 4  # a wrong address should fail the job in seconds
+_WORKERLESS_SECONDS = 15  # time for a lost worker to be restarted
 # About half a second of the kernel, beside which the scheduler's work for a task is small.
 _WORK_PER_TASK = 2.4e10
 # Each tile's block is one more input for the scheduler to track.

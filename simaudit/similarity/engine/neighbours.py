@@ -5,7 +5,7 @@ import numpy as np
 from simaudit.similarity.engine.tiles import spans
 
 _KEYS_PER_STEP = 400_000  # distances, which stay in cache from the product to the choice
-_BOUNDING_DEPTH = 16
+_BOUNDING_DEPTH = 16  # members of each group: a small part of any pool, yet close enough to pass most rows
 
 
 class Pool:

@@ -23,7 +23,7 @@ _ROUGH_CANCELLED = 0.2  # the same in float32, which has few digits to lose
 _ROUGH_NEAR_ONE = 1e-4  # so that equal rows give exactly 1
 _FEW = 0.004  # up to this share of a tile, repairs cost less than float64 would
 _NARROWEST_ROUGH = 64  # columns; with fewer, the product is a small part of the time
-_TRIAL_ROWS = 192
+_TRIAL_ROWS = 192  # their two halves make about 9,000 pairs, at a small part of one tile's cost
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from simaudit.errors import require
 
 SEPARATORS = ",;\t|"
-_SEPARATOR_LINES = 200
+_SEPARATOR_LINES = 200  # enough for the rows to outvote a title and its notes
 _QUOTED = re.compile(r'"(?<![^,;|\s]")(?:[^"]++|"")*+"')  # starting with the quote lets the search skip ahead
 _TWO_NUMBERS = re.compile(r"(?<!\S)[-+]?\d[\d.eE+-]*\s+[-+]?(?:\d{1,2}|\d{4,}|\d*\.\d[\d.eE+-]*)(?!\S)")
 _NUMBER_WITH_COMMAS = re.compile(r"[-+]?\d+(?:\.\d{3})*,\d+|[-+]?\d{1,3}(?:,\d{3})+(?:\.\d+)?|[-+]?[\d.]+")

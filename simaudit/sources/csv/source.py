@@ -28,7 +28,7 @@ from simaudit.sources.stored import StoredFile
 from simaudit.sources.unpacking import first_bytes
 
 BLOCK_BYTES = 2**22  # split among the cores at a time
-_HEAD_BYTES = 2**20
+_HEAD_BYTES = 2**20  # read at a time until the layout is known, and seldom needed twice
 _TAIL_BYTES = 2**20  # every column of these is read, to find a footer without a second pass
 _SKIPPED_SHARE = 0.5  # from here on, splitting out some columns beats loading them all
 _TWIN_BYTES = 2**12  # of a file's start, which show whether it is written like another

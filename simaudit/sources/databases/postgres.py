@@ -15,7 +15,7 @@ from simaudit.cells.numbers import EXACT_INTEGERS
 from simaudit.errors import missing_extra
 from simaudit.sources.databases.source import DatabaseSource
 
-_BATCH_BYTES = 2**23
+_BATCH_BYTES = 2**23  # small beside the memory that a stream may take
 # Left alone, libpq waits minutes for a server that does not answer, and hours for one that falls silent.
 _PATIENCE = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 2, "keepalives_count": 3}
 _TYPE_KEYS = (b"POSTGRESQL:type", b"ADBC:postgresql:typname")

@@ -20,7 +20,7 @@ from simaudit.sources.options import ReadOptions
 from simaudit.sources.pieces import PiecedSource, stacked
 from simaudit.sources.source import MOST_HELD_BYTES, NOT_READ, Batch, Cells
 
-_HEAD_CHARACTERS = 2**16
+_HEAD_CHARACTERS = 2**16  # enough to show whether each line is an object
 _OBJECT_ON_EACH_LINE = re.compile(r"\ufeff?\s*\{[^\n]*\n[\r\n]*\{")
 _LINES_SUFFIX = re.compile(r"\.(?:jsonl|ndjson)(?:\.\w+)?$", re.IGNORECASE)
 _PARSED_GROWTH = 8  # Python's objects take about this many times the size of their text
