@@ -18,7 +18,7 @@ _MOST_SWAPS_TRIED = 40  # changed columns; every pair of them is compared
 _MOST_SEGMENTS_LISTED = 3
 
 _SAME_ROWS, _NEARLY_ALL = 0.9, 0.95  # short of all, since a few rows had the fault before, for reasons of their own
-_THINNED = 0.25  # of a column's values; a smaller loss can hardly move its distribution past the floor
+_THINNED = 0.25  # of a column's values; after a smaller loss, a change in the rest is still worth naming
 _LARGEST_SEGMENT = 0.6  # of the rows; to name a larger one tells little
 _FEWEST_ROWS = 5  # fewer share some category or other by chance
 _BY_CHANCE = 1e-4  # small, because every category of several columns gets a try

@@ -36,3 +36,5 @@ def test_correlations_in_float32_reach_every_report(cli):
     ]
     for run in runs:
         assert ["c3", "c9"] in [finding["columns"] for finding in json.loads(run.out)["findings"]]
+    (turned,) = (finding for finding in json.loads(runs[2].out)["findings"] if finding["columns"] == ["c3", "c9"])
+    assert turned["expected"] == pytest.approx(-1, abs=1e-12)
