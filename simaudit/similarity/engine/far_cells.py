@@ -24,6 +24,7 @@ from simaudit.similarity.engine.lanes import (
     transpose,
     zeros,
 )
+from simaudit.similarity.engine.scratch import scratch
 from simaudit.similarity.measures.encoded_rows import FarCells, Rows
 from simaudit.stats.randomness import random_stream
 
@@ -116,6 +117,6 @@ def _fill(a, b, height, width, triangle, square, turned, gaps):  # type: ignore[
 def largest_gaps(a: Rows, b: Rows, triangle: bool) -> np.ndarray:
     """Padded. For a triangle, only what lies above the diagonal or within two slivers of it is filled."""
     first, second = packed(a), packed(b)
-    gaps = aligned((len(a), len(second.by_row)), np.int32)
+    gaps = scratch("gaps", (len(a), len(second.by_row)), np.int32)
     _fill(tuple(first), tuple(second), len(a), len(b), triangle, *aligned((2, LANES, LANES), np.int32), gaps)
     return gaps

@@ -16,6 +16,7 @@ from simaudit.similarity.engine.folding import FOLDED_ROWS, folder
 from simaudit.similarity.engine.kernel_cache import building, compiled
 from simaudit.similarity.engine.lanes import LINE, aligned, converted, item, load, store
 from simaudit.similarity.engine.packing import once_per_block, padded_length, slivers
+from simaudit.similarity.engine.scratch import scratch
 from simaudit.similarity.engine.tiles import spans
 from simaudit.similarity.measures.encoded_rows import Rows
 
@@ -180,13 +181,15 @@ def counts(a: Rows, b: Rows, triangle: bool) -> np.ndarray:
     first, second = packed(a), packed(b)
     if first is None or second is None:
         return np.empty((0, 0), np.uint16)
-    tied = np.zeros((padded_length(len(a)), padded_length(len(b))), np.uint16 if len(a.cells) < 2**16 else np.uint32)
+    shape = padded_length(len(a)), padded_length(len(b))
+    tied = scratch("ties", shape, np.uint16 if len(a.cells) < 2**16 else np.uint32)
+    tied.fill(0)
     if first.strips.size:
         with building:
             compare = _comparer(first.strips.dtype)
-        scratch = aligned((FOLDED_ROWS * LINE,), first.strips.dtype)
-        compare(first.strips, second.slivers, len(a), len(b), triangle, scratch, tied)
+        of_strip = aligned((FOLDED_ROWS * LINE,), first.strips.dtype)
+        compare(first.strips, second.slivers, len(a), len(b), triangle, of_strip, tied)
     if first.rare_codes.size:
-        queue = np.empty(_CHUNK * len(b) + _COPIED, np.uint16)
+        queue = scratch("queue", (_CHUNK * len(b) + _COPIED,), np.uint16)
         _look_up(first.rare_codes, len(a), second.starts, second.members, queue, tied)
     return tied
