@@ -67,10 +67,13 @@ class ArrowSource(PiecedSource):
     def set_schema(self, schema: pa.Schema, rows: int, stored_bytes: float) -> None:
         flat = [(at, name) for at, field in enumerate(schema) for name in _flat_names(field.name, field.type)]
         require(flat, f"{self.name} has no columns. Check the export that wrote it.")
-        self._field_of = [at for at, _ in flat]
+        self.schema, self._field_of = schema, [at for at, _ in flat]
         self.set_names(name for _, name in flat)
         self.estimated_rows = rows
         self.estimated_bytes = int(stored_bytes) + _BYTES_PER_CELL * rows * len(flat)
+
+    def schema_of(self, fields: Sequence[int]) -> pa.Schema:
+        return pa.schema(self.schema.field(at) for at in fields)
 
     def plain(self, cells: Cells, is_as_written: bool) -> Cells:
         """In a type that the reader of columns knows."""

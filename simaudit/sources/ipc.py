@@ -30,7 +30,6 @@ class IpcSource(ArrowSource):
                 batches = round(self._file.size() / stream.tell())
         # Batches may be packed, so the first stands for them all.
         rows, size = sum(map(len, first)), sum(batch.get_total_buffer_size() for batch in first)
-        self._schema = reader.schema
         self.set_schema(reader.schema, rows * batches, max(size * batches, self._file.size()))
 
     def all_tables(self, fields: Sequence[int]) -> Iterator[pa.Table | pa.RecordBatch]:
@@ -43,8 +42,7 @@ class IpcSource(ArrowSource):
 
     def _joined(self, fields: Sequence[int]) -> pa.Table:
         """A few whole columns, whose pieces are small enough to stay in cache."""
-        schema = pa.schema(self._schema.field(at) for at in fields)
-        return poured(schema, self.tables(fields, use_threads=False), self.estimated_rows)
+        return poured(self.schema_of(fields), self.tables(fields, use_threads=False), self.estimated_rows)
 
     def tables(self, fields: Sequence[int], use_threads: bool = True) -> Iterator[pa.RecordBatch]:
         options = pa.ipc.IpcReadOptions(included_fields=list(fields), use_threads=use_threads)

@@ -65,7 +65,7 @@ class DuckDbSource(DatabaseSource):
                 yield from cursor.sql(sql).to_arrow_reader(batch_rows or _BATCH_ROWS)
 
     def all_tables(self, fields: Sequence[int]) -> Iterator[pa.Table | pa.RecordBatch]:
-        schema = pa.schema(self.schema.field(at) for at in fields)
+        schema = self.schema_of(fields)
         # A piece of another type would hold on to its whole batch, and is quicker to fetch on all the cores.
         if not all(map(can_be_poured, schema.types)):
             return self.tables(fields)
