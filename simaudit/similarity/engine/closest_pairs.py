@@ -29,11 +29,9 @@ def _neighbourhoods(points: np.ndarray, rows: np.ndarray, side: int) -> list[np.
 class _Blocks:
     """Some of a space's rows in blocks, and where it pays, the box that holds each block."""
 
-    def __init__(self, space: Space, rows: Rows, numbers: np.ndarray, side: int) -> None:
+    def __init__(self, space: Space, rows: Rows, numbers: np.ndarray, side: int, has_boxes: bool) -> None:
         """`numbers` are consecutive."""
-        # With more columns than rows, as when a table's columns are compared, the boxes cost more than they spare.
-        self.has_boxes = bool(space.measure.best_across) and len(space) > len(space.points)
-        if self.has_boxes:
+        if has_boxes:
             self.numbers = _neighbourhoods(space.points, numbers, side)
             self.rows = [rows.take(group) for group in self.numbers]
             parts = (space.points.take(group, axis=1) for group in self.numbers)
@@ -56,8 +54,10 @@ class _Search:
         down, across = (everyone, everyone) if split is None else np.split(everyone, [split])
         rows = space.encode(len(down) * len(across) / 2)
         side = block_side(rows, keeps_values=True)
-        self.down = _Blocks(space, rows, down, side)
-        self.across = self.down if split is None else _Blocks(space, rows, across, side)
+        # With more columns than rows, as when a table's columns are compared, the boxes cost more than they spare.
+        self.best_across = space.measure.best_across if len(space) > len(space.points) else None
+        self.down = _Blocks(space, rows, down, side, bool(self.best_across))
+        self.across = self.down if split is None else _Blocks(space, rows, across, side, bool(self.best_across))
         self.best = np.empty((0, 3))
         # The key and first row of the last pair kept. It only falls, so a thread that reads a stale one does too much
         # work, never too little.
@@ -66,10 +66,10 @@ class _Search:
     def _least_keys(self, i: int) -> np.ndarray:
         """For each block across, a key that none of its pairs with block i is under."""
         down, across, ideal = self.down, self.across, self.sign * self.measure.identity
-        if not (self.measure.best_across and down.has_boxes):
+        if not self.best_across:
             return np.full(len(across.rows), ideal)
         gaps = np.maximum(np.maximum(across.low - down.high[:, [i]], down.low[:, [i]] - across.high), 0)
-        keys = self.sign * self.measure.best_across(gaps)
+        keys = self.sign * self.best_across(gaps)
         return np.maximum(keys - _PRECISION * np.maximum(1, np.abs(keys)), ideal)
 
     def _tiles(self) -> Iterator[tuple[int, int]]:
