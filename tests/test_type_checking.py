@@ -14,6 +14,8 @@ import simaudit
 
 result: simaudit.DriftResult = simaudit.detect_drift("a.csv", "b.csv")
 result.save("report.html")
+simaudit.find_outliers("a.csv").scores.max()
+simaudit.find_outliers("a.csv").scores.no_such_method()  # wrong
 simaudit.no_such_function()  # wrong
 result.no_such_field  # wrong
 array: pa.Array = "nonsense"  # wrong

@@ -1,6 +1,7 @@
 """The result of outliers."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,8 @@ class OutliersResult(Result):
     threshold: float
     flagged: int
     outliers: tuple[Outlier, ...]
-    scores: np.ndarray | None = python_only(None)  # one for each row; NaN for a row with no values
+    # One for each row; NaN for a row with no values. None only with scores=False, so other callers need no test for it.
+    scores: np.ndarray | Any = python_only(None)
 
     def _facts(self) -> list[str]:
         return [counted(self.flagged, "outlier")]
