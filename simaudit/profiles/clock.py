@@ -33,9 +33,12 @@ def are_stray(seconds: np.ndarray, span: tuple[float, float]) -> np.ndarray:
     return (seconds < span[0]) | (seconds >= span[1]) | (np.abs(seconds) < DAY)  # 0 is 1 January 1970, in any zone
 
 
-def usual_times(profile: Profile, name: str) -> np.ndarray:
-    ordered = profile.ordered(name)
+def _without_strays(ordered: np.ndarray) -> np.ndarray:
     return ordered[~are_stray(ordered, usual_span(ordered))]
+
+
+def usual_times(profile: Profile, name: str) -> np.ndarray:
+    return _without_strays(profile.ordered(name))
 
 
 def describes_rows(column: ColumnProfile, deciles: list[float]) -> bool:
@@ -167,7 +170,7 @@ def _is_set_by(days: np.ndarray, values: np.ndarray) -> bool:
 
 def hours_of_whole_days(ordered: np.ndarray) -> list[int]:
     """How many of the sorted times lie in each hour of the day. Part of a day would tilt that, so it is left out."""
-    ordered = ordered[~are_stray(ordered, usual_span(ordered))]
+    ordered = _without_strays(ordered)
     # Two hours may be lacking, as when the last of 24 hourly rows is at 23:00.
     if not len(ordered) or not (days := (ordered[-1] - ordered[0] + 2 * HOUR) // DAY):
         return []

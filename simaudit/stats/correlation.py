@@ -9,7 +9,7 @@ from simaudit.stats.ranks import average_ranks
 
 # From here on the product takes most of a check's time. float32 halves that, and is right to five digits.
 _MANY_COLUMNS = 500
-PRECISION = 1e-5
+PRECISION = 1e-5  # those five digits
 MOST_COLUMNS = 4_000  # the matrix of their pairs then takes 128 MB
 
 
